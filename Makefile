@@ -3,12 +3,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 NOTEBOOKS ?= $(wildcard chapters/*.ipynb)
 
-.PHONY: book test lint lab pdf refresh students bench clean
+.PHONY: book test test-slow lint lab pdf refresh students bench clean
 
 # These run several processes at once, which extra BLAS threads would only slow down.
-book test students: export OMP_NUM_THREADS = 1
+book test test-slow students: export OMP_NUM_THREADS = 1
 
 # --all, because Sphinx cannot tell that a page is stale when only splinelib has changed.
 book: $(INSTALLED)
@@ -18,7 +19,11 @@ book: $(INSTALLED)
 
 # A notebook's cells share a kernel, so each file stays with one worker.
 test: lint book
-	$(BIN)/pytest --nbval --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) --nbval -m "not slow"
+
+# Some of these open the pages that `make book` or `make test` built.
+test-slow: $(INSTALLED)
+	$(PYTEST) -m slow tests
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

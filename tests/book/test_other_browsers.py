@@ -10,6 +10,8 @@ from tests.book import other_browsers
 from tests.conftest import program
 from tests.exercises.attempts import solution_code
 
+pytestmark = pytest.mark.slow
+
 GALLERY = """<!doctype html><meta charset="utf-8"><script>
 window.errors = [];
 addEventListener("error", (event) => errors.push(event.message));
