@@ -138,6 +138,6 @@ def _changed_in_place(statement: ast.stmt) -> set[str]:
 
 def _makes_generator(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Assign(value=ast.Call(ast.Attribute(attr="default_rng"))):
+        case ast.Assign(value=ast.Call(ast.Attribute(attr="default_rng" | "RandomState"))):
             return True
     return False

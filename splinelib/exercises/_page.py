@@ -38,13 +38,28 @@ class _Printed(io.TextIOBase):
         return len(text)
 
 
-def rehearse(number: str) -> None:
+def rehearse(number: str, report: Report) -> None:
     """Do the part of this exercise's check that does not depend on the reader's code."""
     _catalogue.find_exercise(number).rehearse()
 
 
+def run_cell(code: str, earlier_cells: Iterable[str], report: Report) -> bool:
+    """Run `code` among fresh names, and return whether it reached its end."""
+    linecache.cache[FILE_NAME] = (len(code), None, code.splitlines(keepends=True), FILE_NAME)
+    printed: Any = _Printed(report)
+    try:
+        tree = ast.parse(code, FILE_NAME)
+        names = _starting_names(tree, earlier_cells, report)
+        with redirect_stdout(printed), redirect_stderr(printed):
+            _run_cell(tree, names)
+    except BaseException as error:  # not even `exit()` may end the page's Python
+        report("error", _describe(error))
+        return False
+    return True
+
+
 def run_exercise(number: str, code: str, earlier_cells: Iterable[str], report: Report) -> bool:
-    """Run `code` among fresh names, and return whether it passed the check of this exercise."""
+    """Run `code` as a cell, and return whether it passed the check of this exercise."""
     passed: dict[str, bool] = {}
 
     def announce(number: str, verdict: Verdict) -> None:
@@ -53,19 +68,11 @@ def run_exercise(number: str, code: str, earlier_cells: Iterable[str], report: R
         if "raised ModuleNotFoundError" in verdict.message:
             report("note", ONLY_NUMPY)
 
-    linecache.cache[FILE_NAME] = (len(code), None, code.splitlines(keepends=True), FILE_NAME)
-    printed: Any = _Printed(report)
     announce_in_print, _catalogue.announce = _catalogue.announce, announce
     try:
-        tree = ast.parse(code, FILE_NAME)
-        names = _starting_names(tree, earlier_cells, report)
-        with redirect_stdout(printed), redirect_stderr(printed):
-            _run_cell(tree, names)
-        if number not in passed:
+        if run_cell(code, earlier_cells, report) and number not in passed:
             function = _catalogue.find_exercise(number).solution.__name__
             report("note", f'To have it checked, end with: check("{number}", {function})')
-    except BaseException as error:  # not even `exit()` may end the page's Python
-        report("error", _describe(error))
     finally:
         _catalogue.announce = announce_in_print
     return passed.get(number, False)

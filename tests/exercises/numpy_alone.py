@@ -7,16 +7,9 @@ import traceback
 from importlib import import_module
 
 from tests.exercises.attempts import mistake_code, settings, solution_code
+from tools.in_page.survey import OnlyNumPy
 
 TRY_IT_ON = re.compile(r"[Tt]ry it on (.*?)[.?](?:\s|$)")
-
-
-class OnlyNumPy:
-    @staticmethod
-    def find_spec(name, path=None, target=None):
-        allowed = {"numpy", "splinelib", *sys.stdlib_module_names}
-        if name.partition(".")[0] not in allowed or name == "splinelib.figures":
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def try_exercise(number, setting):

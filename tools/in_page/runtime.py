@@ -20,7 +20,7 @@ PYODIDE_FILES = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
-UNUSED_FOLDERS = {"tests", "__pycache__", "figures"}
+UNUSED_FOLDERS = {"tests", "__pycache__"}
 UNUSED_SUFFIXES = {".pyi", ".h", ".a"}
 
 

@@ -17,6 +17,7 @@ from tools.in_page.runtime import runtime_files
 from tools.node import node_modules, run_program
 
 BROWSER = Path(__file__).with_name("browser")
+ENTRIES = (BROWSER / "exercises.js", BROWSER / "progress.js")
 PART_BYTES = 500_000  # small enough for the progress bar to move on a slow line
 BUNDLED = ("pyodide", "@codemirror/*", "@lezer/*", "@marijn/*", "crelt", "style-mod", "w3c-keyname")
 
@@ -34,7 +35,7 @@ def write_scripts(folder: Path, chapters: list[dict[str, Any]]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "built.json")
         data.write_text(json.dumps(built), encoding="utf-8")
-        entries = [str(BROWSER / name) for name in ("exercises.js", "progress.js")]
+        entries = [f"{path.stem}={path}" for path in ENTRIES]
         options = ["--bundle", "--minify", "--target=es2022", "--log-level=warning"]
         if run_program(
             "esbuild", *entries, *options, f"--alias:built={data}", f"--outdir={folder}"

@@ -85,7 +85,7 @@ function activate(cell, exercise) {
     const earlierCells = cells.slice(0, cells.indexOf(cell)).map(currentCode);
     const watcher = { onStage: output.showStage, onReport: output.add, signal };
     try {
-      const passed = await python.run({ number, code: editor.code, earlierCells }, watcher);
+      const passed = await python.call("splinelib.exercises._page.run_exercise", [number, editor.code, earlierCells], watcher);
       if (passed) save({ solved: true });
     } catch (error) {
       if (signal.aborted) output.add("note", "Stopped.");

@@ -1,4 +1,4 @@
-// The page's one Python, which runs one exercise at a time in a worker.
+// The page's one Python, which makes one call at a time in a worker.
 import { workerSource } from "built";
 import { loadFiles } from "./files.js";
 
@@ -16,20 +16,23 @@ let stageWatcher;
 let runs = 0; // those that are running or waiting
 const rehearsed = new Set();
 
+const jobOf = (name, args) => ({ name, args: JSON.stringify(args) });
+
 function setStage(text, fraction) {
   stage = { text, fraction };
   stageWatcher?.(stage);
 }
 
 // Sends a message, passes on what the worker reports, and resolves when it has done.
-function ask(worker, message, onReport) {
+function ask(worker, message, { onStage, onReport } = {}) {
   return new Promise((resolve, reject) => {
     worker.onerror = (event) =>
       reject(new Error(event.message ?? "the browser refused to run it."));
-    worker.onmessage = ({ data: { kind, text, passed } }) => {
-      if (kind === "done") resolve(passed);
+    worker.onmessage = ({ data: { kind, text, fraction } }) => {
+      if (kind === "done") resolve(JSON.parse(text));
       else if (kind === "crashed") reject(new Error(text));
-      else onReport(kind, text);
+      else if (kind === "stage") onStage?.({ text, fraction });
+      else onReport?.(kind, text);
     };
     worker.postMessage(message);
   });
@@ -40,7 +43,8 @@ async function startWorker() {
   setStage("Starting Python…", 0.6);
   const worker = new Worker(WORKER, { type: "module" });
   try {
-    await ask(worker, { files }, () => setStage("Starting NumPy and splinelib…", 0.8));
+    const onReport = () => setStage("Starting NumPy and splinelib…", 0.8);
+    await ask(worker, { files }, { onReport });
   } catch (error) {
     worker.terminate();
     throw error;
@@ -50,7 +54,7 @@ async function startWorker() {
 }
 
 // Starts Python unless it is on its way. A failure is told to whoever next runs, and tried again.
-function prepare() {
+export function prepare() {
   if (!starting) {
     starting = startWorker();
     starting.catch(() => (starting = undefined));
@@ -72,7 +76,7 @@ async function runNow(job, { onStage, onReport, signal }) {
   stageWatcher = onStage;
   const worker = await unlessAborted(signal, ready).finally(() => (stageWatcher = undefined));
   try {
-    return await unlessAborted(signal, ask(worker, job, onReport));
+    return await unlessAborted(signal, ask(worker, job, { onStage, onReport }));
   } catch (error) {
     // A static host cannot share memory with a worker, so ending it is the only way to interrupt.
     worker.onmessage = null;
@@ -92,16 +96,19 @@ export function rehearse(number) {
     ([worker]) => {
       if (runs || ready !== starting || rehearsed.has(number)) return;
       rehearsed.add(number);
-      queue = queue.then(() => ask(worker, { number }, () => {})).catch(() => {});
+      const job = jobOf("splinelib.exercises._page.rehearse", [number]);
+      queue = queue.then(() => ask(worker, job)).catch(() => {});
     },
     () => {},
   );
 }
 
-// Resolves to whether the exercise passed. Rejects at once when `watcher.signal` is aborted.
-export function run(job, watcher) {
-  watcher.onStage({ text: runs++ ? "Waiting for another exercise to finish…" : "Running…" });
-  const result = queue.then(() => runNow(job, watcher));
+// Calls the Python function with this dotted name as `function(*args, report)`, and resolves to its
+// result. Its `report("stage", text, fraction)` goes to `watcher.onStage`, and any other
+// `report(kind, text)` to `watcher.onReport`. Rejects at once when `watcher.signal` is aborted.
+export function call(name, args, watcher) {
+  watcher.onStage({ text: runs++ ? "Waiting for another run to finish…" : "Running…" });
+  const result = queue.then(() => runNow(jobOf(name, args), watcher));
   queue = result.catch(() => {}).then(() => runs--);
   return unlessAborted(watcher.signal, result);
 }

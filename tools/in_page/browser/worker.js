@@ -1,7 +1,16 @@
-// Python's own thread. The page sends it the runtime's files once, and then code to run.
+// Python's own thread. The page sends it the runtime's files once, and then functions to call.
 
 // Pyodide asks for its files by address, and is answered from memory: nothing is fetched from here.
 const FOLDER = "https://python.invalid/";
+
+// Arguments and results cross as JSON, so that neither side holds the other's objects.
+const CALL = `
+import json, pkgutil
+
+def call(name, args, report):
+    return json.dumps(pkgutil.resolve_name(name)(*json.loads(args), report), allow_nan=False)
+
+call`;
 
 const asText = (bytes) => new TextDecoder().decode(bytes);
 
@@ -27,19 +36,17 @@ async function start(files, report) {
   for (const name of ["numpy.zip", "splinelib.zip"]) {
     python.unpackArchive(files[name], "zip", { extractDir });
   }
-  return python.pyimport("splinelib.exercises._page");
+  python.runPython("import splinelib.exercises._page");
+  return python.runPython(CALL);
 }
 
-let page;
+let call;
 
-self.onmessage = async ({ data: { files, number, code, earlierCells } }) => {
-  const report = (kind, text) => self.postMessage({ kind, text });
+self.onmessage = async ({ data: { files, name, args } }) => {
+  const report = (kind, text, fraction) => self.postMessage({ kind, text, fraction });
   try {
-    let passed = false;
-    if (files) page = await start(files, report);
-    else if (code === undefined) page.rehearse(number);
-    else passed = page.run_exercise(number, code, earlierCells, report);
-    self.postMessage({ kind: "done", passed });
+    if (files) call = await start(files, report);
+    report("done", files ? "null" : call(name, args, report));
   } catch (error) {
     report("crashed", String(error?.message ?? error));
   }
