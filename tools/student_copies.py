@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+from collections.abc import Collection
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -25,8 +26,8 @@ def remove_solutions(notebook: NotebookNode) -> None:
 
 def write_copies(folder: Path, chapters: Path = CHAPTERS) -> None:
     """Write into `folder` a blank copy of each notebook, which can be handed out alone."""
-    if folder.resolve() == chapters.resolve():
-        raise ValueError("folder is the book's own chapters, whose solutions would be lost.")
+    if chapters.resolve().is_relative_to(folder.resolve()):
+        raise ValueError("folder holds the book's own chapters, whose solutions would be lost.")
     book, copies = Book(chapters, published_address()), Copies(folder)
     notebooks = {path.name: blank_copy(path) for path in sorted(chapters.glob("*.ipynb"))}
     fill_outputs(notebooks)
@@ -35,19 +36,32 @@ def write_copies(folder: Path, chapters: Path = CHAPTERS) -> None:
         rewrite_links(notebook, name, book)
         if copies.holds_work(name):
             _set_aside(folder / name, folder)
-        # Jupyter keeps a second copy of a saved notebook, which would be handed out unseen.
-        for checkpoint in folder.glob(f".ipynb_checkpoints/{Path(name).stem}-checkpoint.ipynb"):
-            _set_aside(checkpoint, folder)
         copies.write(name, notebook)
+    for stray in _strays(folder, notebooks.keys()):
+        _set_aside(stray, folder)
+
+
+def _strays(folder: Path, names: Collection[str]) -> list[Path]:
+    """The other files that may hold answers: any notebook, and any export of a chapter.
+
+    Jupyter's hidden checkpoints are among them, and would otherwise be handed out unseen.
+    """
+    chapters = tuple(Path(name).stem for name in names)
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and str(path.relative_to(folder)) not in names
+        if ".ipynb" in path.name or path.name.startswith(chapters)
+    ]
 
 
 def _set_aside(path: Path, folder: Path) -> None:
     """Move someone's work out of the folder that is handed out."""
     aside = folder.resolve().with_name(f"{folder.resolve().name}-edited")
     aside.mkdir(exist_ok=True)
-    places = (aside / f"{path.stem}-{count}.ipynb" for count in itertools.count(1))
+    places = (aside / f"{path.stem}-{count}{path.suffix}" for count in itertools.count(1))
     moved = path.rename(next(place for place in places if not place.exists()))
-    print(f"Moved the edited {path.name} to {moved}")
+    print(f"Moved {path.name}, which may hold answers, to {moved}")
 
 
 if __name__ == "__main__":

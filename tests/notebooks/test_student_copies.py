@@ -75,9 +75,26 @@ def test_work_in_the_student_copies_is_moved_out_of_them_and_kept(chapters, tmp_
     assert "second" in kept
 
 
-def test_the_originals_are_never_overwritten(chapters):
-    with pytest.raises(ValueError, match="solutions would be lost"):
-        write_copies(chapters, chapters)
+@pytest.mark.parametrize(
+    "stray", ["01-one-Copy1.ipynb", "Untitled.ipynb", "week 1/01-one.ipynb", "01-one.html"]
+)
+def test_a_stray_copy_is_moved_out_of_the_student_copies_and_kept(chapters, tmp_path, stray):
+    folder = tmp_path / "students"
+    write_copies(folder, chapters)
+    save(folder / stray, EXERCISE, ANSWER)
+    work = (folder / stray).read_bytes()
+    (folder / "timetable.txt").touch()
+    write_copies(folder, chapters)
+    left = {path.name for path in folder.rglob("*") if path.is_file()}
+    assert left == {NAME, ".copies.json", "timetable.txt"}
+    assert not (folder / stray).exists()
+    assert [path.read_bytes() for path in (tmp_path / "students-edited").iterdir()] == [work]
+
+
+def test_the_originals_are_never_overwritten_or_moved(chapters):
+    for folder in (chapters, chapters.parent):
+        with pytest.raises(ValueError, match="solutions would be lost"):
+            write_copies(folder, chapters)
 
 
 def test_a_lab_copy_follows_the_book_until_it_is_saved(chapters, tmp_path, capsys):
