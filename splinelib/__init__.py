@@ -23,6 +23,7 @@ from splinelib.fitting.regression import regression_spline
 from splinelib.fitting.smoothing import interpolating_spline, smoothing_spline
 from splinelib.fitting.thin_plate import thin_plate_spline
 from splinelib.inputs.survival import nelson_aalen
+from splinelib.plotting import Plot
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.checks import Checks
@@ -53,6 +54,7 @@ __all__ = [
     "KnotCountChoice",
     "MonotoneFit",
     "PercentileCurves",
+    "Plot",
     "QuantileFit",
     "SmoothingFit",
     "SurfaceFit",

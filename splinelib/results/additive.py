@@ -19,10 +19,11 @@ from splinelib.inputs.columns import listed
 from splinelib.inputs.table import TableLike
 from splinelib.noise.band import Band, ClassicalBand
 from splinelib.noise.student import multiplier
+from splinelib.plotting import draw_panels
 from splinelib.results import common, counts, model_noise, model_summary
 from splinelib.results.model_noise import ModelMean, ModelPosterior
 from splinelib.results.table import TableFit
-from splinelib.results.terms import TensorTerm, term_result
+from splinelib.results.terms import term_result
 from splinelib.solvers.irls import Likelihood, irls
 from splinelib.solvers.least_squares import Penalties
 from splinelib.terms.arrow import Covariance, Gram
@@ -140,25 +141,19 @@ class AdditiveFit(TableFit):
         return counts.prediction_interval(self, *self._read(new), level, size)
 
     def plot(self, axes: Sequence[Axes] | None = None, *, level: float | None = 0.95) -> list[Axes]:
-        """Draw each term on an axes of its own. Needs Matplotlib.
+        """Draw each term on an axes of its own.
 
         A curve has its band and partial residuals, a tensor product its contours, a factor each
         level's interval, and random effects a normal quantile plot.
         """
-        from splinelib.results.plots import as_text
-        from splinelib.results.table_plots import panels
-
-        terms = self.terms.values()
-        chosen = panels(axes, [term.kind not in ("tensor", "random") for term in self._terms.terms])
-        for term, ax in zip(terms, chosen, strict=True):
-            options = {} if isinstance(term, TensorTerm) else {"level": level}
-            term.plot(ax, **options)
-            if legend := ax.get_legend():
-                legend.remove()  # It would cover much of a small panel.
+        panels = [term._plot(level) for term in self.terms.values()]
+        for panel, term in zip(panels, self.terms.values(), strict=True):
             own = self._terms.terms[term._index]
-            by = f"{own.name}, " * (own.level is not None)
-            ax.set_title(as_text(f"{by}df = {term.df:.1f}"))
-        return chosen
+            panel.title = f"{own.name}, " * (own.level is not None) + f"df = {term.df:.1f}"
+            panel.legend = False  # It would cover much of a small panel.
+        kinds = [term.kind for term in self._terms.terms]
+        alike = [j for j, kind in enumerate(kinds) if kind not in ("tensor", "random")]
+        return draw_panels(panels, axes, share_y=alike)
 
     def _details(self) -> dict[str, str]:
         lines = {}

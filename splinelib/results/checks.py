@@ -22,7 +22,8 @@ from splinelib.noise.serial import Correlation
 from splinelib.noise.student import multiplier
 from splinelib.noise.subject import Ordering, Subject
 from splinelib.noise.variance import VarianceFunction
-from splinelib.results import common, residuals
+from splinelib.plotting import draw_panels
+from splinelib.results import common, plots, residuals
 from splinelib.results.refits import KalmanRefit
 from splinelib.results.residuals import Residuals
 from splinelib.selection.one_lambda import choose_lam
@@ -75,10 +76,8 @@ class Checks:
         return [check.name for check in self if check.verdict == LOOK]
 
     def plot(self, axes: Sequence[Axes] | None = None) -> list[Axes]:
-        """Draw the standardized residuals in four panels. Needs Matplotlib."""
-        from splinelib.results.check_plots import plot_checks
-
-        return plot_checks(axes, self._along, self._fitted, self.standardized)
+        """Draw the standardized residuals in four panels."""
+        return draw_panels(plots.of_residuals(self._along, self._fitted, self.standardized), axes)
 
     def __iter__(self) -> Iterator[Check]:
         return iter(self._checks)

@@ -19,7 +19,8 @@ from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_count, check_fraction, check_number
 from splinelib.noise.band import Band
 from splinelib.noise.student import multiplier
-from splinelib.results import checks, common, intervals
+from splinelib.plotting import Plot
+from splinelib.results import checks, common, intervals, plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -202,19 +203,20 @@ class Fit:
         return self._curve.to_scipy(self._data.axis.offset)
 
     def plot(self, ax: Axes | None = None, *, level: float | None = 0.95) -> Axes:
-        """Draw the data, the curve and its band (none if `level` is None). Needs Matplotlib."""
-        from splinelib.results.plots import plot_fit
+        """Draw the data, the curve and its band (none if `level` is None)."""
+        return self._plot(level).draw(ax)
 
+    def _plot(self, level: float | None) -> Plot:
         grid = np.linspace(*self._range, 801)
         if len(self._curve.breaks) <= 5000:  # Narrow pieces can fall between even points.
             breaks = self._curve.breaks
             grid = np.union1d(grid, breaks[(grid[0] < breaks) & (breaks < grid[-1])])
         at = self._data.axis.decode(grid)
-        band = None
+        plot = plots.of_data(self._plotted())
+        plot.line(at, self(at), label=f"{self._title}, df = {self.df:.1f}")
         if level is not None and self._has_band:
-            band = (f"{100 * level:g}% band", *self.interval(at, level))
-        label = f"{self._title}, df = {self.df:.1f}"
-        return plot_fit(ax, self._plotted(), at, self(at), band, label)
+            plot.band(at, *self.interval(at, level), label=f"{100 * level:g}% band")
+        return plot
 
     def __repr__(self) -> str:
         return f"<{self._title}: n={len(self._data.x)}, df={self.df:.4g}, lam={self.lam:.4g}>"

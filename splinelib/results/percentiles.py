@@ -12,7 +12,7 @@ from splinelib.arrays import Array, Floats, read_only
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_count
-from splinelib.results import checks, common
+from splinelib.results import checks, common, plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,14 +63,14 @@ class PercentileCurves:
         return np.array(shares)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the data and the curves. Needs Matplotlib."""
-        from splinelib.results.plots import plot_fit
-
+        """Draw the data and the curves."""
         data = self._data
         grid = np.union1d(np.linspace(data.x.min(), data.x.max(), 801), self._curves[0].breaks)
         grid = grid[grid <= data.x.max()]
-        labels = [f"{100 * level:g}%" for level in self.quantiles[::-1]]  # as they lie, top first
-        return plot_fit(ax, data, data.axis.decode(grid), self._values(grid)[:, ::-1], None, labels)
+        plot, at, curves = plots.of_data(data), data.axis.decode(grid), self._values(grid).T
+        for level, curve in zip(self.quantiles[::-1], curves[::-1], strict=True):  # the top first
+            plot.line(at, curve, label=f"{100 * level:g}%")
+        return plot.draw(ax)
 
     def __str__(self) -> str:
         lines = [f"Percentile curves, {len(self._data.x):,} rows", "  level   below      df"]

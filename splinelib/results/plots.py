@@ -1,47 +1,76 @@
-"""Draw a fit. Imported only when a plot is asked for, since Matplotlib is optional."""
+"""What the plots of the results show. `splinelib.plotting` draws them."""
 
-import matplotlib.pyplot as plt
-from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.inputs.data import Data
+from splinelib.inputs.table import Table
+from splinelib.plotting import Plot, colours
+from splinelib.solvers.series import Series
+
+_MOST_QUANTILES = 1000
 
 
-def plot_fit(
-    ax: Axes | None,
-    data: Data,
-    at: Array,
-    curve: Floats,
-    band: tuple[str, Floats, Floats] | None,
-    label: str | list[str],
-) -> Axes:
-    if ax is None:
-        ax = plt.subplots()[1]
-    x, x_label = data.given_x, data.x_label
-    if data.axis.kind == "m":  # Matplotlib has no axis for durations.
-        x, x_label = data.x + data.axis.offset, f"{x_label} (days)"
-        at = data.axis.encode(at, "x") + data.axis.offset
-    crowded = len(x) > 1000
-    ax.plot(x, data.y, ".", color="0.55", ms=2 if crowded else 6, rasterized=crowded, label="data")
-    line = ax.plot(at, curve, label=label, zorder=3)[0]
-    if band is not None:
-        name, low, high = band
-        ax.fill_between(at, low, high, color=line.get_color(), alpha=0.25, lw=0, label=name)
-    if data.axis.kind == "M":
-        ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
-    label_axes(ax, x_label, data.y_label)
-    ax.legend(loc="upper right" if len(x) > 50_000 else "best")
-    return ax
+def of_data(data: Data) -> Plot:
+    """The points, over which a result draws its curves."""
+    return Plot(data.x_label, data.y_label).points(data.given_x, data.y, label="data")
 
 
-def label_axes(ax: Axes, across: str, up: str) -> None:
-    """Labels that are already set stay."""
-    for axis, text in ((ax.xaxis, across), (ax.yaxis, up)):
-        if not axis.get_label_text():
-            axis.set_label_text(as_text(text))
+def of_surface(
+    table: Table, surface: Callable[[list[Floats]], Floats], title: str, is_map: bool
+) -> Plot:
+    """Filled contours over two columns; on a map, with the same scale along both."""
+    first, second = table.columns.values()
+    across, up = (np.linspace(x.min(), x.max(), 75) for x in table.x)
+    heights = surface([x.ravel() for x in np.meshgrid(across, up)]).reshape(len(up), len(across))
+    is_square = is_map and 0.2 < np.ptp(across) / np.ptp(up) < 5
+    plot = Plot(first.x_label, second.x_label, title, equal_aspect=is_square)
+    plot.contours(first.axis.decode(across), second.axis.decode(up), heights, label=first.y_label)
+    return plot.points(first.given_x, second.given_x, hollow=True)
 
 
-def as_text(name: object) -> str:
-    """A column's name or a level is text, even with dollar signs in it."""
-    return str(name).replace("$", r"\$")
+def of_levels(
+    data: Data, levels: Array, effects: Floats, limits: tuple[Floats, Floats] | None
+) -> Plot:
+    """The effect of each level of a factor, with its interval."""
+    places, names = np.arange(len(levels)), [str(level) for level in levels]
+    ends = (-0.5, len(levels) - 0.5)
+    plot = Plot(data.x_label, data.y_label, x_names=names, x_limits=ends, legend=False)
+    plot.points(places, effects, label="effect", colour=colours.FIT)
+    return plot if limits is None else plot.bars(places, *limits, label="interval")
+
+
+def of_random_effects(effects: Floats, name: str) -> Plot:
+    """Sorted random effects against normal quantiles. Normal effects lie near the line."""
+    normal = _normal_quantiles(np.arange(len(effects)), len(effects))
+    plot = Plot("normal quantile", f"effect of {name}", legend=False)
+    plot.points(normal, np.sort(effects), label="effects", colour=colours.FIT)
+    line = effects.mean() + effects.std() * normal
+    return plot.line(normal, line, colour=colours.DATA, thin=True)
+
+
+def of_residuals(along: Data, fitted: Floats, z: Floats) -> list[Plot]:
+    """z along x, |z| against the fit, z against its neighbour, and a normal quantile plot."""
+    means = Series.along(along.x).merged(z, None)[0]
+    # Every rank in the tails, where the plot says most, and fewer between.
+    ranks = np.geomspace(1, (len(z) + 1) / 2, _MOST_QUANTILES).astype(np.intp) - 1
+    ranks = np.union1d(ranks, len(z) - 1 - ranks)
+    normal = _normal_quantiles(ranks, len(z))
+    return [
+        Plot(along.x_label, "standardized residual")
+        .points(along.axis.decode(along.x), z)
+        .horizontal_lines(0, colour=colours.FIT)
+        .horizontal_lines([-2, 2], colour=colours.FIT, dashed=True),
+        Plot("fitted value", "size of residual").points(fitted, np.abs(z)),
+        Plot("residual", "next residual").points(means[:-1], means[1:]),
+        Plot("normal quantile", "sorted residual")
+        .points(normal, np.sort(z)[ranks])
+        .line(normal, normal, colour=colours.FIT, thin=True),
+    ]
+
+
+def _normal_quantiles(ranks: Array, count: int) -> Floats:
+    return np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in ranks])

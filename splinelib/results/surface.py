@@ -11,7 +11,7 @@ from splinelib.arrays import Floats, batches, read_only
 from splinelib.bases.radial import Radial
 from splinelib.inputs.options import check_choice
 from splinelib.noise.band import Band, ClassicalBand
-from splinelib.results import common, surface_noise
+from splinelib.results import common, plots, surface_noise
 from splinelib.results.table import TableFit
 from splinelib.solvers.surface.problem import SurfacePosterior, SurfaceProblem
 from splinelib.solvers.surface.sites import Sites
@@ -73,21 +73,20 @@ class SurfaceFit(TableFit):
         return self._problem.score(name, self._scaled_lam) * height * height
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw a contour map with the points, or for one column a curve. Needs Matplotlib."""
-        from splinelib.results.plots import plot_fit
-        from splinelib.results.table_plots import plot_map
-
+        """Draw a contour map with the points, or for one column a curve."""
         columns, label = list(self._table.columns.values()), f"{self._title}, df = {self.df:.1f}"
         if len(columns) > 2:
             raise ValueError(
                 f"plot draws one or two columns, and this fit has {len(columns)}. "
                 "Evaluate the fit on a slice, with the other columns held fixed, and draw that."
             )
-        if len(columns) == 1:
-            at = self._data.axis.decode(np.linspace(self._data.x.min(), self._data.x.max(), 601))
-            band = ("95% band", *self.interval(at)) if self._has_band else None
-            return plot_fit(ax, self._data, at, self(at), band, label)
-        return plot_map(ax, self._table, self._values, label, is_map=self.scales is None)
+        if len(columns) == 2:
+            return plots.of_surface(self._table, self._values, label, self.scales is None).draw(ax)
+        at = self._data.axis.decode(np.linspace(self._data.x.min(), self._data.x.max(), 601))
+        plot = plots.of_data(self._data).line(at, self(at), label=label)
+        if self._has_band:
+            plot.band(at, *self.interval(at), label="95% band")
+        return plot.draw(ax)
 
     @cached_property
     def fitted(self) -> Floats:

@@ -12,7 +12,8 @@ from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import Table
 from splinelib.noise.band import Band, ClassicalBand
-from splinelib.results import checks, common, model_summary, spline
+from splinelib.plotting import Plot
+from splinelib.results import checks, common, model_summary, plots, spline
 from splinelib.results.curve import Fit
 from splinelib.results.spline import BasisPosterior
 from splinelib.results.table import TableFit
@@ -130,10 +131,11 @@ class TensorTerm(TableFit):
         return tuple(read_only(data.axis.decode(basis.breaks)[1:-1]) for data, basis in pairs)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw a contour map of the surface, with the points. Needs Matplotlib."""
-        from splinelib.results.table_plots import plot_map
+        """Draw a contour map of the surface, with the points."""
+        return self._plot(None).draw(ax)
 
-        return plot_map(ax, self._table, self._values, f"df = {self.df:.1f}", is_map=False)
+    def _plot(self, level: float | None) -> Plot:
+        return plots.of_surface(self._table, self._values, f"df = {self.df:.1f}", is_map=False)
 
     def _details(self) -> dict[str, str]:
         return {"knots": " by ".join(str(len(knots)) for knots in self.knots)}
@@ -189,17 +191,16 @@ class GroupTerm(TableFit):
 
     def plot(self, ax: "Axes | None" = None, *, level: float | None = 0.95) -> "Axes":
         """Draw each level of a factor with its interval, or a normal quantile plot of random
-        effects. Needs Matplotlib."""
-        from splinelib.results.table_plots import plot_effects, plot_levels
+        effects."""
+        return self._plot(level).draw(ax)
 
-        data = self._data
+    def _plot(self, level: float | None) -> Plot:
         if self.sd is not None:
-            name = self._model._term_label(self._index)
-            return plot_effects(ax, self.effects, name)
+            return plots.of_random_effects(self.effects, self._model._term_label(self._index))
         limits = None
         if level is not None and self._has_band:
             limits = self._limits([self._codes], check_fraction(level, "level"), "pointwise")
-        return plot_levels(ax, self.levels, self.effects, limits, data.x_label, data.y_label)
+        return plots.of_levels(self._data, self.levels, self.effects, limits)
 
     @property
     def _codes(self) -> Any:

@@ -11,7 +11,7 @@ PACKAGE = Path(sl.__file__).parent
 STAGES = [
     "compiling arrays progress storage.__init__ storage.state storage.files",
     "inputs",
-    "bases families",
+    "bases families plotting",
     "terms",
     "selection.__init__ selection.criteria solvers",
     "selection solvers.quantile",

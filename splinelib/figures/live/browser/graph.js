@@ -1,7 +1,7 @@
 // Evaluates the nodes that encoding.py sends, for given positions of the controls.
 import { OPERATIONS, array } from "./arrays.js";
 
-function unpack({ base64, bytes, offset }) {
+export function unpack({ base64, bytes, offset }) {
   const text = atob(base64);
   const raw = new Uint8Array(text.length).map((_, i) => text.charCodeAt(i));
   const packed = new (bytes === 4 ? Float32Array : Float64Array)(raw.buffer);

@@ -33,7 +33,7 @@ export function makeHeading(panel) {
     const parts = mark.kind === "contours" ? [words, ...colourBar(mark)] : [swatch(mark), words];
     return html("span", { class: "live-key" }, ...parts);
   });
-  const title = html("span", { class: "live-title" }, panel.y.label);
+  const title = html("span", { class: "live-title" }, panel.heading ?? panel.y.label);
   return {
     element: html("div", { class: "live-heading" }, title, ...entries),
     update: (valueOf) => entries.forEach((entry, i) => show(entry, isVisible(labelled[i], valueOf))),

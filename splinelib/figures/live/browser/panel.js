@@ -5,12 +5,12 @@ import { isVisible, remembering } from "./graph.js";
 import { makeHandles } from "./handles.js";
 import { makeHeading } from "./legend.js";
 import { makeMark } from "./marks.js";
-import { clamp, limitsAround, makeScale, ticks } from "./scales.js";
+import { clamp, limitsAround, makeScale, namedTicks, ticks } from "./scales.js";
 
 const LEAST_PLOT_PX = 42;
 
 // The limits of one axis: as given, or wide enough for each of several views of the scene.
-function axisLimits(spec, axis, views) {
+export function axisLimits(spec, axis, views) {
   if (spec[axis].limits) return spec[axis].limits;
   const lists = views.flatMap((valueOf) =>
     [...spec.marks, ...spec.handles]
@@ -48,7 +48,9 @@ function layOut(spec, { width, squeeze, xLabel }, xLimits, yLimits) {
   }
   const roomy = ticks(spec.x.scale, xLimits, 4);
   const spacing = Math.max(48, ...roomy.map(({ text }) => 22 + 7 * text.length));
-  const xTicks = ticks(spec.x.scale, xLimits, clamp((right - left) / spacing, 2.5, 11));
+  const xTicks = spec.x.ticks
+    ? namedTicks(spec.x.ticks, right - left)
+    : ticks(spec.x.scale, xLimits, clamp((right - left) / spacing, 2.5, 11));
   const x = makeScale(spec.x.scale, xLimits, [left, right]);
   const y = makeScale(spec.y.scale, yLimits, [height - below, top]);
   return { width, height, inset, x, y, xTicks, yTicks, xLabel };

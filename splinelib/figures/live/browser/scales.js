@@ -52,7 +52,7 @@ function roundStep(least) {
   return power * [1, 2, 5, 10].find((factor) => factor * power >= least * (1 - 1e-9));
 }
 
-function linearTicks(low, high, count) {
+export function linearTicks(low, high, count) {
   const step = roundStep((high - low) / count);
   const decimals = -Math.floor(Math.log10(step) + 1e-9);
   const magnitude = Math.floor(Math.log10(Math.max(-low, high)));
@@ -102,4 +102,13 @@ function timeTicks(low, high, count) {
 // At most about `count` ticks, each {value, text}.
 export function ticks(kind, [low, high], count) {
   return { linear: linearTicks, log: logTicks, time: timeTicks }[kind](low, high, count);
+}
+
+// Ticks that have names, such as a factor's levels: as many, and as much of each, as `width` holds.
+export function namedTicks(all, width) {
+  const longest = Math.max(...all.map(({ text }) => text.length));
+  const step = Math.ceil((all.length * (8 + 7 * Math.min(longest, 4))) / width);
+  const letters = Math.max(4, Math.floor(((step * width) / all.length - 8) / 6.5));
+  const cut = (text) => (text.length > letters ? `${text.slice(0, letters - 1)}…` : text);
+  return all.filter((_, i) => i % step === 0).map(({ value, text }) => ({ value, text: cut(text) }));
 }
