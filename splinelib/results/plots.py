@@ -7,6 +7,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.inputs.data import Data
+from splinelib.inputs.levels import Levels
 from splinelib.inputs.table import Table
 from splinelib.plotting import Plot, colours
 from splinelib.solvers.series import Series
@@ -59,9 +60,10 @@ def of_residuals(along: Data, fitted: Floats, z: Floats) -> list[Plot]:
     ranks = np.geomspace(1, (len(z) + 1) / 2, _MOST_QUANTILES).astype(np.intp) - 1
     ranks = np.union1d(ranks, len(z) - 1 - ranks)
     normal = _normal_quantiles(ranks, len(z))
+    names = list(map(str, along.axis.labels)) if isinstance(along.axis, Levels) else None
     return [
-        Plot(along.x_label, "standardized residual")
-        .points(along.axis.decode(along.x), z)
+        Plot(along.x_label, "standardized residual", x_names=names)
+        .points(along.x if names else along.axis.decode(along.x), z)
         .horizontal_lines(0, colour=colours.FIT)
         .horizontal_lines([-2, 2], colour=colours.FIT, dashed=True),
         Plot("fitted value", "size of residual").points(fitted, np.abs(z)),

@@ -113,7 +113,6 @@ def test_the_page_draws_every_kind_of_plot(page, tmp_path, width):
     page.set_viewport_size({"width": width, "height": 640})
     page.add_script_tag(path=script)
     page.evaluate("figures => figures.forEach(f => plots.drawPlot(document.body, f))", figures)
-    page.screenshot(path=f"/tmp/wb-{width}.png", full_page=True)
     assert page.locator(".live-panel").count() == 1 + 4 + 4 + 1
     assert page.locator("[data-mark='data'] path").first.get_attribute("d").count("M") == 40
     labels = page.locator(".live-picture text").all_text_contents()

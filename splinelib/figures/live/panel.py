@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 from numpy.typing import ArrayLike
 
 from .. import colours
 from .controls import Handles
+from .shades import shades, to_hex
 from .values import Value, as_live, as_numbers
 
 
@@ -111,9 +110,8 @@ class Panel:
                 f"z has shape {surface.start.shape}, but needs a row for each y and a column "
                 f"for each x: {(np.size(y), np.size(x))}."
             )
-        shades = colormaps[colour_map](np.linspace(0, 1, steps.size + 1))
         grid = {"x": as_live(x), "y": as_live(y), "z": surface, "levels": steps.tolist()}
-        self._add("contours", {}, {**look, "colour": [to_hex(shade) for shade in shades]}, **grid)
+        self._add("contours", {}, {**look, "colour": shades(colour_map, steps.size + 1)}, **grid)
 
     def handles(
         self,

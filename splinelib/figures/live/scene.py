@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from matplotlib.colors import to_hex
 from numpy.typing import ArrayLike
 
 from .controls import Handles, Selector
 from .encoding import encode
 from .panel import Panel
+from .shades import to_hex
 from .values import Value, as_live, as_numbers
 
 Scale = Literal["linear", "log", "time"]

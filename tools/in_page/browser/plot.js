@@ -48,6 +48,7 @@ function livePanel({ x, y, title, names, equalAspect, marks }, count) {
     heading: [y.label, title].filter(Boolean).join(", "),
     marks: marks.map(liveMark).sort((a, b) => LAYERS.indexOf(a.kind) - LAYERS.indexOf(b.kind)),
     handles: [],
+    beside: false,
     equalAspect,
     width: count > 1 ? 0.5 : 1,
     height: count > 1 ? 210 : 320,
