@@ -1,11 +1,15 @@
 """Plain state in a file: a ZIP archive of one JSON text and NumPy's .npy arrays, with no pickle."""
 
+import contextlib
+import errno
 import json
 import os
+import shutil
 import uuid
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -29,15 +33,35 @@ def save(result: object, path: str | os.PathLike[str]) -> None:
         return {"array" if isinstance(value, np.ndarray) else "scalar": entry[0]}
 
     text = json.dumps(to_state(result), default=set_aside)
-    # A failure half way must not cost the file that was there before.
-    partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
+    with _replacing(path) as target, zipfile.ZipFile(target, "w") as archive:
+        archive.writestr(_STATE, text)
+        for name, array in arrays.values():
+            with archive.open(name, "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+
+
+@contextlib.contextmanager
+def _replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Like ``open(path, "wb")``, but a failure half way leaves the file that was there before."""
+    target = Path(os.path.realpath(path))  # A link stays, and the file that it names is replaced.
+    partial = target.parent / f".{uuid.uuid4().hex}.partial"
+    existed = target.exists()
+    if existed and not (target.is_file() and os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "Not a file that may be written", os.fspath(path))
     try:
-        with zipfile.ZipFile(partial, "x") as archive:
-            archive.writestr(_STATE, text)
-            for name, array in arrays.values():
-                with archive.open(name, "w", force_zip64=True) as file:
-                    np.save(file, array, allow_pickle=False)
-        partial.replace(path)
+        # The fit holds its data, so nobody else may open it before it has the old permissions.
+        partial.touch(0o600 if existed else 0o666, exist_ok=False)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    try:
+        with partial.open("wb") as file:
+            yield file
+        if existed:
+            if (group := target.stat().st_gid) != partial.stat().st_gid:
+                with contextlib.suppress(PermissionError):  # Only its members may give a group.
+                    shutil.chown(partial, group=group)
+            shutil.copymode(target, partial)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 
