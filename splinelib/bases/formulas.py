@@ -15,6 +15,19 @@ _Basis = TypeVar("_Basis", bound=Callable[..., Any])
 _EVALUATORS = ("patsy.eval", "formulaic.utils.stateful_transforms")
 
 
+class _Guard:
+    """formulaic forgets what was imported, and would predict with its own `bs` on our state.
+
+    That one begins by reading "lower_bound" as a float, so this stands there and refuses.
+    """
+
+    def __float__(self) -> float:
+        raise ValueError(
+            "This formula was fitted with splinelib's bs, but formulaic is now using its own. "
+            "Pass context={'bs': bs} to get_model_matrix, or use patsy."
+        )
+
+
 def stateful(basis: _Basis) -> _Basis:
     """Make `bs` or `ns` a stateful transform for both patsy and formulaic."""
 
@@ -25,8 +38,9 @@ def stateful(basis: _Basis) -> _Basis:
         present = slice(None) if absent is None else ~absent
         if not state:
             first = basis(values[present], df, **options)
-            state.update(knots=first.knots, boundary=first.boundary)
-        columns = basis(values[present], **options | state)
+            state.update(knots=first.knots, boundary=first.boundary, lower_bound=_Guard())
+        fixed = {"knots": state["knots"], "boundary": state["boundary"]}
+        columns = basis(values[present], **options | fixed)
         rows = np.full((len(values), columns.shape[1]), np.nan)
         rows[present] = columns
         return rows

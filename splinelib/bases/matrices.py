@@ -250,7 +250,7 @@ def bs(
 
     In a formula for statsmodels, patsy or formulaic it keeps its knots for predictions, as in R.
     Import it by name, as ``from splinelib import bs``: patsy cannot keep state for ``sl.bs``, so
-    that is refused there.
+    that is refused there. formulaic's ``get_model_matrix`` needs ``context={"bs": bs}``.
 
     Parameters
     ----------

@@ -1,5 +1,7 @@
 """bs and ns keep their knots in patsy's and formulaic's formulas."""
 
+import pickle
+
 import formulaic
 import numpy as np
 import pandas as pd
@@ -68,3 +70,12 @@ def test_patsy_may_read_the_data_in_chunks():
     environment = patsy.EvalEnvironment([NAMES])
     info = patsy.incr_dbuilder("0 + ns(x, 5)", lambda: iter([DATA[:30], DATA[30:]]), environment)
     assert_allclose(patsy.dmatrix(info, DATA), sl.ns(X, 5))
+
+
+@pytest.mark.parametrize("term", ["bs(x, df=7)", "bs(x, 5, degree=2)", "bs(x, knots=[2, 3, 5])"])
+def test_formulaic_may_not_predict_with_its_own_bs(term):
+    fitted = formulaic.model_matrix(term, DATA, context=NAMES)
+    spec = pickle.loads(pickle.dumps(fitted.model_spec))
+    with pytest.raises(formulaic.errors.FactorEvaluationError, match="Pass context="):
+        spec.get_model_matrix(DATA)
+    assert_allclose(spec.get_model_matrix(DATA[:3], context={"bs": sl.bs}), fitted[:3])
