@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import contextlib
+import warnings
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,22 +17,24 @@ from sklearn.base import (
     RegressorMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from splinelib.arrays import Array, Floats
 from splinelib.bases.matrices import ns
 from splinelib.fitting.additive import additive_model
+from splinelib.fitting.model_plan import CollinearError
 from splinelib.fitting.smoothing import smoothing_spline
-from splinelib.inputs.columns import as_array, check_same_order, complete
+from splinelib.inputs.columns import MissingError, as_array, check_same_order, complete
 from splinelib.inputs.data import check_rows
+from splinelib.inputs.levels import Levels, holds_labels
 from splinelib.inputs.options import check_count
 from splinelib.inputs.table import columns_of
 from splinelib.results.additive import AdditiveFit
 from splinelib.solvers.irls import NoMaximumError
 from splinelib.terms.aliasing import estimable_columns
-from splinelib.terms.specs import TermSpec
+from splinelib.terms.specs import TermSpec, random_effect, smooth
 
 __all__ = [
     "AdditiveClassifier",
@@ -39,16 +44,36 @@ __all__ = [
 ]
 
 
+@contextlib.contextmanager
+def _advising_imputers() -> Iterator[None]:
+    """An estimator cannot drop rows, so its remedy for missing values differs."""
+    try:
+        yield
+    except MissingError as error:
+        raise ValueError(
+            f"{error.args[0]}; remove the rows with NaN or None first, or fill them in with an "
+            "imputer such as sklearn.impute.SimpleImputer."
+        ) from None
+
+
 def _features(estimator: Any, X: Any, fitting: bool) -> dict[Hashable, Any]:
     """The columns of X, by name if they have names. A DataFrame's keep their own types."""
     if not fitting:
         check_is_fitted(estimator)
     if not hasattr(X, "columns"):
         unmasked = as_array(X, "X") if np.ma.isMaskedArray(X) else X
-        X = check_array(unmasked, ensure_min_samples=1 + fitting, estimator=estimator)
+        dtype: Any = "numeric"
+        if get_tags(estimator).input_tags.categorical and _holds_text(unmasked):
+            dtype = object
+        X = check_array(unmasked, dtype=dtype, ensure_min_samples=1 + fitting, estimator=estimator)
     validate_data(estimator, X, reset=fitting, skip_check_array=True)
     names = getattr(estimator, "feature_names_in_", range(X.shape[1]))
     return dict(zip(names, columns_of(X, "X")[0].values(), strict=True))
+
+
+def _holds_text(X: Any) -> bool:
+    rows = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+    return rows.dtype.kind in "OUS" and any(isinstance(item, str | bytes) for item in rows.flat)
 
 
 def _target(X: Any, y: Any, sample_weight: Any, dtype: str | None) -> Array:
@@ -101,6 +126,7 @@ class SmoothingSplineRegressor(RegressorMixin, BaseEstimator):
         self.blocks = blocks
         self.column = column
 
+    @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X of shape (n, 1) and y of shape (n,)."""
         self.spline_ = smoothing_spline(
@@ -115,6 +141,7 @@ class SmoothingSplineRegressor(RegressorMixin, BaseEstimator):
         self.lam_, self.df_ = self.spline_.lam, self.spline_.df
         return self
 
+    @_advising_imputers()
     def predict(self, X: ArrayLike) -> Floats:
         """The curve at each row of X."""
         x = self._feature(X, fitting=False)
@@ -153,14 +180,59 @@ def _fit_additive(
             option = dict(zip(columns, option, strict=True))
         if isinstance(option, dict):
             options[name] = {k: v for k, v in option.items() if k in used or k not in columns}
-    return additive_model({name: columns[name] for name in used}, y, weights=weights, **options)
+    columns = {name: columns[name] for name in used}
+    try:
+        return additive_model(columns, y, weights=weights, **options)
+    except (CollinearError, NoMaximumError):
+        # A rare level may have one outcome, or the same rows as another. A penalty cures both.
+        factors = [name for name in used if holds_labels(columns[name], "X", False)]
+        if not factors:
+            raise
+        terms = [random_effect(name) if name in factors else smooth(name) for name in used]
+        return additive_model(columns, y, terms=terms, weights=weights, **options)
 
 
-class AdditiveRegressor(RegressorMixin, BaseEstimator):
+def _linear_predictor(model: AdditiveFit, columns: dict[Hashable, Any]) -> Floats:
+    """A level that the fit has not seen, as in a fold, gets the average over those that it has."""
+    table = model._table
+    labelled = {name for name, data in table.columns.items() if isinstance(data.axis, Levels)}
+    factors = labelled.union(table.factors).difference(table.optional)
+    x = replace(table, factors=(), optional=(*table.optional, *factors)).read(columns, "X")[0]
+    unseen = {}
+    for j, (name, data) in enumerate(table.columns.items()):
+        if name in factors and (rows := ~np.isin(x[j], data.x)).any():
+            unseen[j], x[j] = rows, np.where(rows, data.x[0], x[j])
+            warnings.warn(
+                f"X[{name!r}] has a missing or new level in {rows.sum()} of its rows, which get "
+                "the average over the fitted levels.",
+                stacklevel=2,
+            )
+    first = model._linear_predictor(x)
+    eta = first.copy()
+    for j, rows in unseen.items():  # No term has two factors, so each is averaged on its own.
+        levels, place = np.unique(table.x[j], return_inverse=True)
+        shares = np.bincount(place, model.weights) / model.weights.sum()
+        at = [column[rows] for column in x]
+        for level, share in zip(levels, shares, strict=True):
+            at[j][:] = level
+            eta[rows] += share * (model._linear_predictor(at) - first[rows])
+    return eta
+
+
+class _TakesLabels(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+class AdditiveRegressor(RegressorMixin, _TakesLabels):
     """:func:`splinelib.additive_model` for pipelines and grid searches.
 
     Without `terms`, each numeric feature gets a smooth curve, and each text or categorical one a
-    factor. A feature that is constant, or a linear function of earlier ones, is left out.
+    factor. A feature that is constant, or a linear function of earlier ones, is left out. If the
+    rows cannot determine the factors, as when a rare level has no events, those become random
+    effects. A level that was not fitted is predicted as the average of those that were.
 
     Parameters
     ----------
@@ -195,6 +267,7 @@ class AdditiveRegressor(RegressorMixin, BaseEstimator):
         self.df = df
         self.family = family
 
+    @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X of shape (n, p) and y of shape (n,)."""
         columns = _features(self, X, fitting=True)
@@ -202,13 +275,14 @@ class AdditiveRegressor(RegressorMixin, BaseEstimator):
         self.model_ = _fit_additive(self, columns, target, sample_weight, family=self.family)
         return self
 
+    @_advising_imputers()
     def predict(self, X: ArrayLike) -> Floats:
         """The fitted mean at each row of X."""
         columns = _features(self, X, fitting=False)
-        return np.asarray(self.model_(columns))
+        return self.model_._mean(_linear_predictor(self.model_, columns))
 
 
-class AdditiveClassifier(ClassifierMixin, BaseEstimator):
+class AdditiveClassifier(ClassifierMixin, _TakesLabels):
     """A logistic :func:`splinelib.additive_model`; with more than two classes, one for each.
 
     Features are treated as by :class:`AdditiveRegressor`. If they separate a class perfectly its
@@ -249,6 +323,7 @@ class AdditiveClassifier(ClassifierMixin, BaseEstimator):
         self.lam = lam
         self.df = df
 
+    @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X of shape (n, p) and the labels y. A weight counts repeats of its row."""
         columns = _features(self, X, fitting=True)
@@ -277,10 +352,11 @@ class AdditiveClassifier(ClassifierMixin, BaseEstimator):
             self.separated_.append(separated)
         return self
 
+    @_advising_imputers()
     def decision_function(self, X: ArrayLike) -> Floats:
         """The log odds of the second class if there are two; else of each class."""
         columns = _features(self, X, fitting=False)
-        log_odds = np.column_stack([model.linear_predictor(columns) for model in self.models_])
+        log_odds = np.column_stack([_linear_predictor(model, columns) for model in self.models_])
         return log_odds[:, 0] if len(self.models_) == 1 else log_odds
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -323,6 +399,7 @@ class NaturalSplineTransformer(TransformerMixin, BaseEstimator):
     def __init__(self, df: int = 4) -> None:
         self.df = df
 
+    @_advising_imputers()
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Place the knots for X of shape (n, p)."""
         df = check_count(self.df, "df", 1)
@@ -335,6 +412,7 @@ class NaturalSplineTransformer(TransformerMixin, BaseEstimator):
             self.boundaries_.append(distinct[[0, -1]])
         return self
 
+    @_advising_imputers()
     def transform(self, X: ArrayLike) -> Floats:
         """The columns for each feature in turn."""
         columns, blocks = _features(self, X, fitting=False), []

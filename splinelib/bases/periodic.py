@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from splinelib.arrays import Floats
+from splinelib.arrays import Floats, extent
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty, curvature_penalty, differentiate, ridge_penalty
 
@@ -39,3 +39,21 @@ def periodic_basis(
         root, lam_unit = over_one_period.root @ shared, over_one_period.lam_unit
     # The last row of the triangle is zero, for the constant.
     return basis, Penalty(np.asarray(np.linalg.qr(root, mode="r"))[: pieces - 1], lam_unit)
+
+
+def check_phases(x: Floats, length: float, name: str) -> None:
+    """Refuse a period that is lost in rounding, or that puts every x at one point of the cycle."""
+    low, high, _ = extent(x)
+    size = max(abs(low), abs(high))
+    if length < 1e-12 * size:
+        raise ValueError(
+            f"period is {length:g}, which is lost in the rounding of {name}; give it in the units "
+            f"of {name}."
+        )
+    turns = (x - low) / length
+    if high - low > length / 2 and np.abs(turns - np.rint(turns)).max() < 1e-14 * size / length:
+        raise ValueError(
+            f"period is {length:g}, and the values of {name} are whole periods apart, so they all "
+            "fall at one point of the cycle. Give the length of a cycle in the column's own "
+            "units, such as 12 for a year in months; time stamps count in days."
+        )

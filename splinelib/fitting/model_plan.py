@@ -22,6 +22,10 @@ _COLLINEAR = 1e-10
 """A column is refused if others leave no more than this share of its sum of squares."""
 
 
+class CollinearError(ValueError):
+    """Some terms' effects cannot be told apart."""
+
+
 def mention(table: Table, model: ModelTerms, j: int) -> str:
     name = model.terms[j].name
     return table.mention(name) if name in table.columns else repr(name)
@@ -94,12 +98,13 @@ def check_determined(table: Table, model: ModelTerms, gram: Gram, plan: Plan, ro
             "slopes or levels. Use fewer columns or more rows."
         )
     if dependent := _dependent(gram.shared, null_space):
+        _check_groups(table, model)
         *others, last = (
             mention(table, model, j) for j in dict.fromkeys(owners[dependent]) if j >= 0
         )
         if not others:
             raise ValueError(f"The rows have too few distinct values to determine {last}.")
-        raise ValueError(
+        raise CollinearError(
             f"{last} is collinear with {listed(others, 20)}: it is a straight-line function of the "
             "rest, so their effects cannot be told apart. Remove one of these terms; or if one "
             "grouping lies within another, make the inner one a random_effect."
@@ -116,6 +121,30 @@ def check_determined(table: Table, model: ModelTerms, gram: Gram, plan: Plan, ro
             f"With no penalty, the rows cannot determine the terms for {listed(names)}. "
             "Give those a positive lam or a lower df, or use fewer knots."
         )
+
+
+def _check_groups(table: Table, model: ModelTerms) -> None:
+    """Refuse a group with too few distinct points for its height and the smoothest curve."""
+    names, counted = list(table.columns), table.first.weights > 0
+    for term in model.terms:
+        raw = model.bases[term.basis]
+        if term.level is None or raw.codes is None or raw.group is None:
+            continue
+        points, needed = (
+            np.column_stack([table.x[j] for j in raw.columns]),
+            term.null_space.sum() + 1,
+        )
+        for code in raw.codes[:, None]:
+            own = points[counted & (table.x[raw.group] == code)]
+            if (distinct := len(np.unique(own, axis=0))) < needed:
+                label = table.labels(names[raw.group], code).tolist()[0]
+                columns = " and ".join(table.mention(names[j]) for j in raw.columns)
+                found = f"{distinct} distinct value{'s' * (distinct > 1)} of {columns}"
+                raise ValueError(
+                    f"The group {label!r} of {table.mention(names[raw.group])} has only "
+                    f"{'one row' if len(own) == 1 else found}, and a {term.kind} term of its own "
+                    f"needs {needed}. Merge that group with another, or remove its rows."
+                )
 
 
 def _dependent(gram: Floats, columns: Any) -> list[int]:

@@ -16,6 +16,13 @@ _SHOWN = 5
 _FLOAT = np.dtype(float)
 
 
+class MissingError(ValueError):
+    """Some values are missing. The arguments are what was found, and the remedy."""
+
+    def __str__(self) -> str:
+        return "; ".join(self.args)
+
+
 def listed(values: Any, limit: int = _SHOWN) -> str:
     """The first few values, for an error message."""
     shown = [f"{v:.10g}" if isinstance(v, float) else str(v) for v in values[:limit]]
@@ -104,9 +111,9 @@ def complete(values: ArrayLike, name: str) -> Array:
     array = as_array(values, name)
     missing = find_missing(array, name)
     if missing is not None:
-        raise ValueError(
-            f"{name} has {located(missing, 'missing')}; remove those first "
-            '(missing="drop" does so only for the data of a fit).'
+        raise MissingError(
+            f"{name} has {located(missing, 'missing')}",
+            'remove those first (missing="drop" does so only for the data of a fit).',
         )
     return array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
 

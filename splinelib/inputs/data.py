@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Array, Floats, extent
 from splinelib.inputs.axis import Axis
 from splinelib.inputs.columns import (
+    MissingError,
     as_column,
     as_numbers,
     check_same_order,
@@ -68,9 +69,9 @@ def check_rows(
         if absent is None:
             continue
         if missing == "raise":
-            raise ValueError(
-                f"{name} has {located(absent, 'missing')}; "
-                'fill them in, or pass missing="drop" to leave those rows out.'
+            raise MissingError(
+                f"{name} has {located(absent, 'missing')}",
+                'fill them in, or pass missing="drop" to leave those rows out.',
             )
         kept = ~absent if kept is None else kept & ~absent
     if "weights" in columns:

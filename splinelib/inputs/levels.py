@@ -10,7 +10,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.inputs.axis import Axis
-from splinelib.inputs.columns import _is_missing, listed, located
+from splinelib.inputs.columns import MissingError, _is_missing, listed, located
 
 UNSEEN = -1.0
 _NUMBER_OR_DATE = re.compile(r"[-+−<>$€£ ]*[.,]?\d[\d.,:/ '\-+TZeE]*%?")
@@ -31,15 +31,42 @@ class Levels(Axis):
         """The codes of labels. With `allow_unseen`, a new or missing label has the code UNSEEN."""
         codes, labels = factorize(values, name)
         if not allow_unseen and np.isnan(codes).any():
-            raise ValueError(f"{name} has {located(np.isnan(codes), 'missing')}; remove those.")
+            raise MissingError(f"{name} has {located(np.isnan(codes), 'missing')}", "remove those.")
+        self._check_spelling(labels, name)
         if not allow_unseen and (new := [label for label in labels if label not in self._codes]):
             raise unseen_error(name, new, self.labels)
         known = np.array([self._codes.get(label, UNSEEN) for label in labels] + [UNSEEN])
         return np.asarray(known[np.nan_to_num(codes, nan=-1).astype(np.intp)])
 
+    def knows(self, values: Any) -> bool:
+        """Whether these are all labels of this axis, and words, which match by no accident."""
+        items = _items(values, "").ravel()
+        words = (isinstance(item, str) and item in self._codes for item in items)
+        return len(items) > 0 and all(words)
+
+    def _check_spelling(self, labels: tuple[Hashable, ...], name: str) -> None:
+        """Refuse labels that look new only because they are written in another way."""
+        if not labels or any(label in self._codes for label in labels):
+            return
+        spellings = {_spelling(known): known for known in self.labels}
+        pairs = [(new, spellings[key]) for new in labels if (key := _spelling(new)) in spellings]
+        if len({isinstance(label, str) for label in self.labels}) == 1:
+            is_text = isinstance(self.labels[0], str)
+            pairs += [(new, self.labels[0]) for new in labels if isinstance(new, str) != is_text]
+        if pairs:
+            raise ValueError(
+                f"{name} has labels such as {pairs[0][0]!r}, but the fit has labels such as "
+                f"{pairs[0][1]!r}, so none of them match. Write them as they were fitted."
+            )
+
     def decode(self, positions: Floats) -> Array:
         mixed = len(set(map(type, self.labels))) > 1
         return np.array(self.labels, object if mixed else None)[positions.astype(np.intp)]
+
+
+def _spelling(label: Hashable) -> str:
+    """A label without its case, leading zeros, a trailing ".0", or a time of midnight."""
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", re.sub(r"(\.0| 00:00:00)$", "", str(label))).casefold()
 
 
 def unseen_error(name: str, new: Any, known: Any) -> ValueError:

@@ -1,6 +1,7 @@
 """Check a table with several columns of x, and match new points to its columns."""
 
 import itertools
+import re
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -96,7 +97,22 @@ class Table:
                 f"{argument} lacks the columns {listed(list(map(repr, absent)))}; it has "
                 f"{listed(list(map(repr, given)))}. Give the columns that were fitted."
             )
+        for name in self.optional:
+            if name not in given:
+                self._check_not_renamed(name, given, argument)
         return {name: given[name] for name in names if name in given}
+
+    def _check_not_renamed(self, name: Hashable, given: dict[Hashable, Any], argument: str) -> None:
+        """A grouping that is left out has no effect, which must not happen by a slip."""
+        axis = self.columns[name].axis
+        for other in (other for other in given if other not in self.columns):
+            if _letters(other) == _letters(name) or (
+                isinstance(axis, Levels) and axis.knows(given[other])
+            ):
+                raise ValueError(
+                    f"{argument} lacks the column {name!r}, but has {other!r}. Rename it to use "
+                    "the random effects, or leave it out for the population's fit."
+                )
 
     def _encode(self, name: Hashable, value: Any, mention: str) -> Floats:
         data = self.columns[name]
@@ -227,6 +243,10 @@ def columns_of(table: TableLike, argument: str) -> tuple[dict[Hashable, Any], bo
 
 def _mention(argument: str, name: Hashable, named: bool) -> str:
     return f"{argument}[{name!r}]" if named else f"{argument}[:, {name}]"
+
+
+def _letters(name: Hashable) -> str:
+    return re.sub(r"[\W_]", "", str(name)).casefold()
 
 
 def _named_columns(table: TableLike, argument: str) -> dict[Hashable, Any] | None:

@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.families.links import Link
 from splinelib.families.response import counted_rows
-from splinelib.inputs.columns import listed
 from splinelib.inputs.table import TableLike
 from splinelib.noise.band import Band, ClassicalBand
 from splinelib.noise.student import multiplier
@@ -156,10 +155,7 @@ class AdditiveFit(TableFit):
         return draw_panels(panels, axes, share_y=alike)
 
     def _details(self) -> dict[str, str]:
-        lines = {}
-        if len(self._lams):
-            chosen = ", chosen by reml" * self._chose_lam
-            lines["lambda"] = listed([f"{lam:.4g}" for lam in self._lams], 6) + chosen
+        lines = {"lambda": "chosen by reml"} if self._chose_lam else {}
         explained = f"{self.deviance_explained:.1%} of the deviance"
         return lines | {"AIC": f"{self.aic:.1f}", "explained": explained}
 

@@ -141,12 +141,15 @@ def concurvity(self: Any) -> float:
 
 @progress.reported
 def summary(self: AdditiveFit) -> str:
-    terms = [["term", "df", "p-value", "non-linear", "concurvity"]]
+    terms = [["term", "df", "lambda", "p-value", "non-linear p", "concurvity"]]
     notes = []
     for j, term in enumerate(self.terms.values()):
         label, nonlinear = self._term_label(j), getattr(term, "nonlinear_p_value", math.nan)
         overlap = "" if math.isnan(term.concurvity) else f"{term.concurvity:.2f}"
-        terms.append([label, f"{term.df:.2f}", _p(term.p_value), _p(nonlinear), overlap])
+        lams = ", ".join(f"{lam:.4g}" for lam in self._lams[self._terms.penalty_spans[j]])
+        terms.append(
+            [label, f"{max(term.df, 0):.2f}", lams, _p(term.p_value), _p(nonlinear), overlap]
+        )
         if getattr(term, "sd", None) is not None:
             notes.append(f"  {label}: random effects of s.d. {term.sd:.4g}")
         if j in self._at_cap:

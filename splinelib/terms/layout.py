@@ -10,7 +10,7 @@ from splinelib.arrays import Floats, extent
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.knots import quantile_breaks, read_knots, with_boundary
 from splinelib.bases.penalties import PENALTIES, Penalty, differentiate, penalized_basis
-from splinelib.bases.periodic import periodic_basis
+from splinelib.bases.periodic import check_phases, periodic_basis
 from splinelib.bases.piecewise import wrap
 from splinelib.inputs.axis import Axis
 from splinelib.inputs.options import check_choice, check_count, check_size
@@ -119,10 +119,7 @@ def lay_out(
             "constant. Give only one."
         )
     length = axis.length(period, "period")
-    if length < 1e-12 * max(abs(low), abs(high)):
-        raise ValueError(
-            f"period is {length:g}, which is lost in the rounding of x; give it in the units of x."
-        )
+    check_phases(x, length, "x")
     high = low + length
     if not isinstance(wanted, int):
         wanted = _once_around(wanted, low, high)

@@ -9,6 +9,7 @@ import numpy as np
 from splinelib.arrays import Floats, extent
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.knots import read_knots, spread_breaks, with_boundary
+from splinelib.bases.periodic import check_phases
 from splinelib.inputs.axis import Axis
 
 _CLOSEST_KNOTS = 1e-12
@@ -33,6 +34,7 @@ def place_breaks(x: Floats, axis: Axis, knots: Any, period: Any, mention: str) -
     wanted, (low, high, _) = read_knots(knots, axis), extent(x)
     if period is not None:
         length = axis.length(period, "period")
+        check_phases(x, length, mention)
         if not isinstance(wanted, int) or wanted < 3:
             raise ValueError(
                 f"knots for {mention} must be a count of 3 or more, as it has a period."

@@ -7,10 +7,12 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.datasets import load_iris
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder, StandardScaler
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 import splinelib as sl
@@ -123,3 +125,54 @@ def test_the_transformer_in_a_column_transformer():
     assert list(out.columns) == [*(f"ns__age_ns_{k}" for k in range(1, 6)), "sex__sex"]
     assert_allclose(out.iloc[:, :5], sl.ns(table.age, 5)[:3])
     assert pipeline.score(table, y) > 0.85
+
+
+@pytest.mark.filterwarnings("ignore:.*new level")
+@pytest.mark.parametrize("twin", [False, True], ids=["one column", "the same row in two"])
+@pytest.mark.parametrize("family", ["gaussian", "poisson", "classifier"])
+def test_a_rare_level_barely_moves_a_cross_validation(family, twin):
+    table, y = people()
+    model = AdditiveRegressor(family=family)
+    if family == "classifier":
+        model, y = AdditiveClassifier(), y > 0.5
+    elif family == "poisson":
+        y = np.random.default_rng(0).poisson(np.exp(y)) * (table.index != 7)
+    rare = table.assign(sex=table.sex.where(table.index != 7, "x"))
+    if twin:
+        rare["site"] = np.where(table.index == 7, "away", "home")
+    scores = [cross_val_score(model, X, y, cv=3, error_score="raise") for X in (table, rare)]
+    assert_allclose(*scores, atol=0.03)
+
+
+@pytest.mark.parametrize("terms", [None, [sl.smooth("age", by="sex")]])
+def test_a_new_level_gets_the_average_of_the_fitted_ones(terms):
+    table, y = people()
+    model = AdditiveRegressor(terms).fit(table, y)
+    with pytest.warns(UserWarning, match="new level in 1 of"):
+        new, known = model.predict(pd.DataFrame({"age": 30, "sex": ["x", "f"]}))
+    assert new == pytest.approx(model.predict(table.assign(age=30)).mean())
+    assert known == pytest.approx(model.model_({"age": 30, "sex": "f"}))
+    with pytest.raises(ValueError, match="none of them match"):
+        model.predict(table.assign(sex=table.sex.str.upper()))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [SmoothingSplineRegressor, AdditiveRegressor, AdditiveClassifier, NaturalSplineTransformer],
+)
+def test_the_remedy_for_missing_values_is_one_that_an_estimator_has(kind):
+    table, y = people()
+    table, y = table[["age"]], 1.0 * (y > 0.5)
+    gappy, fitted = table.mask(table.age > 69), kind().fit(table, y)
+    for call in lambda X: kind().fit(X, y), getattr(fitted, "predict", None) or fitted.transform:
+        with pytest.raises(ValueError, match="missing values, at.*SimpleImputer") as caught:
+            call(gappy)
+        assert "drop" not in str(caught.value)
+
+
+@pytest.mark.parametrize("kind", [AdditiveRegressor, AdditiveClassifier])
+def test_labels_are_declared_and_may_come_from_an_imputer(kind):
+    table, y = people()
+    assert get_tags(kind()).input_tags.categorical
+    imputed = make_pipeline(SimpleImputer(strategy="most_frequent"), kind()).fit(table, 1 * (y > 0))
+    assert_allclose(imputed.predict(table), kind().fit(table, 1 * (y > 0)).predict(table))
