@@ -17,6 +17,7 @@ from tools.links import link_mentions, link_terms
 from tools.maths import anchor_equations, bind_punctuation, copy_mathjax, keep_maths_as_written
 from tools.plots import add_versions, draw_for_phones_too, shrink_plots
 from tools.search_index import typeset_excerpts, write_search_index
+from tools.slides import add_slides
 from tools.sphinx_workarounds import (
     run_notebooks_in_parallel,
     stop_workers,
@@ -125,5 +126,6 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("build-finished", stop_workers)
     app.connect("build-finished", shrink_plots)
     app.connect("build-finished", write_search_index)
+    app.connect("build-finished", add_slides)
     app.connect("build-finished", wrap_downloads, priority=600)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -68,7 +68,7 @@ def _link_prose(doctree: nodes.document, find: Callable[[nodes.Text], Iterator[S
             text.parent[place : place + 1] = [*pieces, nodes.Text(text[done:])]
 
 
-def _numbered(text: str) -> Iterator[tuple[int, int, str]]:
+def numbered_mentions(text: str) -> Iterator[tuple[int, int, str]]:
     """The start, end and anchor of each numbered thing that a text mentions."""
     for mention in MENTION.finditer(text):
         if not mention["foreign"]:
@@ -98,7 +98,7 @@ def link_mentions(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     }
 
     def find(text: str) -> Iterator[Span]:
-        for start, end, anchor in _numbered(text):
+        for start, end, anchor in numbered_mentions(text):
             if anchor in homes and not _is_table_value(text, start):
                 yield start, end, make_refnode(app.builder, docname, homes[anchor], anchor, [])
 
