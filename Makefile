@@ -6,16 +6,21 @@ INSTALLED := .venv/.installed
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 NOTEBOOKS ?= $(wildcard chapters/*.ipynb)
 
-.PHONY: book test test-slow lint lab pdf refresh students bench clean
+.PHONY: book slides test test-slow lint lab pdf refresh students bench clean
 
 # These run several processes at once, which extra BLAS threads would only slow down.
-book test test-slow students: export OMP_NUM_THREADS = 1
+book slides test test-slow students: export OMP_NUM_THREADS = 1
 
 # --all, because Sphinx cannot tell that a page is stale when only splinelib has changed.
 book: $(INSTALLED)
 	rm -rf _build/html _build/singlehtml
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
 	@echo "Open $(CURDIR)/_build/html/index.html"
+
+# Every build ends with the slides. This one runs only the chapters that have changed.
+slides: $(INSTALLED)
+	$(BIN)/jupyter-book build . --warningiserror --keep-going
+	@echo "Open $(CURDIR)/_build/html/slides/index.html"
 
 # A notebook's cells share a kernel, so each file stays with one worker.
 test: lint book
