@@ -17,7 +17,7 @@ from tools.links import link_mentions, link_terms
 from tools.maths import anchor_equations, bind_punctuation, copy_mathjax, keep_maths_as_written
 from tools.plots import add_versions, draw_for_phones_too, shrink_plots
 from tools.search_index import typeset_excerpts, write_search_index
-from tools.slides import add_slides
+from tools.slides import add_slides, link_to_slides
 from tools.sphinx_workarounds import (
     run_notebooks_in_parallel,
     stop_workers,
@@ -114,6 +114,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
         describe_live_figures,
         drop_widget_state,
         drop_stills,
+        link_to_slides,
     ):
         app.connect("doctree-read", step)
     # After Sphinx has resolved the images' paths.

@@ -19,7 +19,7 @@ from tools.look_ups import anchors, cited_work, documented_name, read_page, stat
 
 LINK = re.compile(
     r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
-    r"\((?P<page>[\w-]+\.(?:ipynb|md))?(?:#(?P<anchor>[^\s)]+))?\)"
+    r"\((?P<page>[\w-]+\.(?:ipynb|md)|\.\./slides/[\w-]+\.html)?(?:#(?P<anchor>[^\s)]+))?\)"
 )
 # Code and comments are matched first, so that what looks like a link inside them is left alone.
 LINK_OR_CODE = re.compile(f"{CODE.pattern}|{COMMENT.pattern}|{LINK.pattern}", CODE.flags)
@@ -141,6 +141,9 @@ class _Rewriter:
         return LINK_OR_CODE.sub(replace, markdown)
 
     def _link(self, text: str, page: str, anchor: str) -> str:
+        if page.startswith("../slides/"):
+            published = f"[{text}]({self.book.address}{page.removeprefix('..')})"
+            return published if self.book.address else f"{text} (in the built book)"
         if page == "references.md" and anchor:
             bibliography = self.book.folder / "references.bib"
             self.entries.setdefault(anchor, Entry(WORKS, cited_work(bibliography, anchor)))

@@ -38,6 +38,7 @@ def rewritten(tmp_path):
         ("[earlier](04-other.ipynb)", "earlier (chapter 4)"),
         ("[a section](04-other.ipynb#a-section)", "a section (chapter 4)"),
         ("[there](04-other.ipynb#a-section)", "there (chapter 4, “A section”)"),
+        ("[Slides](../slides/index.html)", "Slides (in the built book)"),
         ("`[code](04-other.ipynb)` and $f[a](x)$", "`[code](04-other.ipynb)` and $f[a](x)$"),
     ],
 )

@@ -3,7 +3,9 @@
 import shutil
 from pathlib import Path
 
+from docutils import nodes
 from jinja2 import Environment, FileSystemLoader
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
@@ -36,6 +38,13 @@ def write_slides(sources: Path, book: Path) -> None:
     shutil.copytree(node_modules() / TYPEFACE, folder / "typeface")
     for name, page in written.items():
         (folder / f"{name}.html").write_text(page, encoding="utf-8")
+
+
+def link_to_slides(app: Sphinx, doctree: nodes.document) -> None:
+    """Let a page write ``[text](../slides/index.html)``, although Sphinx knows of no such page."""
+    for link in list(doctree.findall(addnodes.pending_xref)):
+        if link["reftarget"].startswith("../slides/"):
+            link.replace_self(nodes.reference("", "", *link.children, refuri=link["reftarget"]))
 
 
 def add_slides(app: Sphinx, error: Exception | None) -> None:
