@@ -325,7 +325,7 @@ class AdditiveClassifier(ClassifierMixin, _TakesLabels):
 
     @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to X of shape (n, p) and the labels y. A weight counts repeats of its row."""
+        """Fit to X of shape (n, p) and the labels y. Weights are as for `additive_model`."""
         columns = _features(self, X, fitting=True)
         labels = _target(X, y, sample_weight, None)
         check_classification_targets(labels)
@@ -338,19 +338,25 @@ class AdditiveClassifier(ClassifierMixin, _TakesLabels):
         if len(self.classes_) < 2:
             raise ValueError(f"y has one class, {self.classes_[0]!r}; a classifier needs two.")
         self.models_, self.separated_ = [], []
-        options = {"family": "binomial", "noise": "classical"}
         for label in self.classes_[len(self.classes_) == 2 :]:
             outcome, separated = 1.0 * (labels == label), False
             try:
-                model = _fit_additive(self, columns, outcome, sample_weight, **options)
+                model = _fit_additive(self, columns, outcome, sample_weight, family="binomial")
             except NoMaximumError:
-                rows = len(labels) if sample_weight is None else np.sum(np.asarray(sample_weight))
-                added = len(columns) / rows
-                outcome, separated = (outcome + added / 2) / (1 + added), True
-                model = _fit_additive(self, columns, outcome, sample_weight, **options)
+                model, separated = self._fit_separated(columns, outcome, sample_weight), True
             self.models_.append(model)
             self.separated_.append(separated)
         return self
+
+    def _fit_separated(
+        self, columns: dict[Hashable, Any], outcome: Floats, sample_weight: ArrayLike | None
+    ) -> AdditiveFit:
+        weights = np.ones(len(outcome)) if sample_weight is None else np.ravel(sample_weight)
+        if (weights % 1).any():  # They count no rows, so let them add up to the effective number.
+            weights = weights / np.average(weights, weights=weights)
+        added = len(columns) / weights.sum()
+        shares = (outcome + added / 2) / (1 + added)
+        return _fit_additive(self, columns, shares, weights, family="binomial", noise="classical")
 
     @_advising_imputers()
     def decision_function(self, X: ArrayLike) -> Floats:

@@ -66,6 +66,10 @@ class Family:
         """Fisher's information about η in a row of weight 1."""
         return self.variance(eta)  # The link is canonical.
 
+    def freedom(self, sizes: Floats | float) -> Floats | float:
+        """How freely, from 0 to 1, a count of this size can show a dispersion."""
+        return 0.0  # The family has a parameter of its own for the spread.
+
 
 class Gaussian(Family):
     name, title, link = "gaussian", "Gaussian", None
@@ -101,6 +105,9 @@ class Poisson(Family):
     def information_slope(self, eta: Floats) -> float:
         return 1.0
 
+    def freedom(self, sizes: Floats | float) -> float:
+        return 1.0
+
     def variance(self, eta: Floats) -> Floats:
         return self.mean(eta)
 
@@ -130,6 +137,9 @@ class Binomial(Family):
 
     def information_slope(self, eta: Floats) -> Floats:
         return -np.tanh(eta / 2)
+
+    def freedom(self, sizes: Floats | float) -> Floats | float:
+        return np.maximum(1 - 1 / sizes, 0)  # One trial has only the variance that its mean gives.
 
     def variance(self, eta: Floats) -> Floats:
         return self.mean(eta) * self.mean(-eta)

@@ -22,7 +22,8 @@ def prediction_limits(
     """Equal-tailed limits for a count on the exposure `size`, or for a share of `size` trials.
 
     The family's own variance and the doubt about η, whose standard error is `error`, are pooled in
-    the negative binomial or beta-binomial distribution with the same mean and variance.
+    the negative binomial or beta-binomial distribution with the same mean and variance. Those
+    cannot vary less than the family does, so for underdispersed counts the limits are wide.
     """
     tail, error = (1 - level) / 2, np.minimum(error, 10)
     if family.name == "binomial":
@@ -40,6 +41,19 @@ def prediction_limits(
     clumping = 1 / family.theta if isinstance(family, NegativeBinomial) else 0.0
     excess = dispersion - 1 + mean * ((1 + clumping) * np.exp(np.minimum(error, 1.5) ** 2) - 1)
     return _negative_binomial(mean, np.maximum(excess, 1e-12), tail)
+
+
+def amount_limits(
+    family: Family, eta: Floats, error: Floats, dispersion: Floats, size: Floats, level: float
+) -> tuple[Floats, Floats]:
+    """The same for amounts, which have the mean and variance of counts of lumps of `dispersion`."""
+    lumps = size / dispersion
+    if family.name == "binomial":
+        return prediction_limits(family, eta, error, 1.0, np.maximum(np.floor(lumps), 1), level)
+    if isinstance(family, NegativeBinomial):
+        family = NegativeBinomial(family.theta / float(dispersion.mean()))
+    low, high = prediction_limits(family, eta, error, 1.0, lumps, level)
+    return low * dispersion, high * dispersion
 
 
 def _negative_binomial(mean: Floats, excess: Floats, tail: float) -> tuple[Floats, Floats]:

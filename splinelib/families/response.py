@@ -36,6 +36,14 @@ class Response:
         return bool((self.y == np.rint(self.y)).all())
 
     @cached_property
+    def is_counts(self) -> bool:
+        """Whether y holds counts, or rates or shares that the weights turn back into counts."""
+        if self.is_whole or self.weights is None:
+            return self.is_whole
+        counts = self.y * self.weights
+        return bool((np.abs(counts - np.rint(counts)) <= np.minimum(1e-6 * counts, 0.01)).all())
+
+    @cached_property
     def tally(self) -> tuple[Floats, Floats]:
         """The distinct y, and the total weight of each."""
         values, place = np.unique(self.y, return_inverse=True)
@@ -54,10 +62,13 @@ class Response:
         return math.log(mean / (1 - mean) if family == "binomial" else mean)
 
     def events(self, family: str) -> float:
-        """The number of events, or of the rarer of two outcomes."""
-        if family == "binomial":
-            return min(self.total, self.total_size - self.total)
-        return math.inf if family == "gaussian" else self.total
+        """The number of events, or of the rarer of two outcomes. An amount is one, of any size."""
+        if family == "gaussian":
+            return math.inf
+        events, others = self.total, self.total_size - self.total
+        if not self.is_counts:
+            events, others = float((self.y > 0).sum()), float((self.y < 1).sum())
+        return min(events, others) if family == "binomial" else events
 
     def part(self, rows: Array | slice) -> "Response":
         columns = self.weights, self.offset
@@ -112,11 +123,11 @@ def counted_rows(data: Data, exposure: Floats | None) -> tuple[Array | slice, Re
 
 
 def seeks_dispersion(noise: object, family: str) -> bool:
-    """Whether a dispersion is to be looked for. The other families estimate their own spread."""
+    """Whether a dispersion is to be looked for. A Gaussian fit always has its own scale."""
     if noise == "ar1" and family != "gaussian":
         raise ValueError(
             f'noise="ar1" and family="{family}" cannot be combined: correlation is modelled only '
             'for Gaussian data. Use noise="auto".'
         )
     noise = check_choice(noise, "noise", NOISES)
-    return noise == "auto" and family in ("poisson", "binomial")
+    return noise == "auto" and family != "gaussian"

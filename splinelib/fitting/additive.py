@@ -19,7 +19,8 @@ from splinelib.families.response import (
     counted_rows,
     seeks_dispersion,
 )
-from splinelib.fitting.model_plan import check_determined, mention, plan_for
+from splinelib.fitting.model_plan import check_determined, for_counts, mention, plan_for
+from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
 from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Table, TableLike, check_model_table
@@ -79,8 +80,9 @@ def additive_model(
     exposure : array_like, shape (n,), optional
         For counts: the time, area or population behind each.
     noise : {"auto", "classical", "ar1"}
-        With "auto", if Poisson or binomial data vary more than their family says, λ and the bands
-        allow for it. Then, or with under 15 residual df, bands also allow for the doubt about λ;
+        With "auto", if Poisson or binomial data vary more or less than their family says, λ and the
+        bands allow for it, and a curve by group gets the λ that suits its own group's dispersion.
+        Then, or with under 15 residual df, bands also allow for the doubt about λ;
         terms' bands, contrasts and simultaneous bands always do.
         Bands and tests also allow for a dispersion that changes with the mean, for a Gaussian
         variance that changes with it or with a column, and, unless there are 64 or more random
@@ -89,7 +91,7 @@ def additive_model(
         time stamps that a term uses, or else along whichever numeric column, or the order of the
         rows, gains most. ``fit.time`` says which.
     weights, missing
-        As for :func:`smoothing_spline`. For binomial shares, `weights` are the numbers of trials.
+        As for :func:`smoothing_spline`; with a family, as for :func:`penalized_spline`.
 
     Returns
     -------
@@ -118,7 +120,14 @@ def additive_model(
     check_response(table.first, family, exposures)
     options = {"knots": knots, "period": period, "lam": lam, "df": df}
     specs, finer = with_options(specs or default_terms(table), table, options, terms is None)
-    fitter = _Fitter(table, family, exposures, noise, finer)
+
+    def pilot(divisor: float) -> AdditiveFit:
+        first = _Fitter(_with_weights_over(table, divisor), family, exposures, "classical", finer)
+        first.fit(first_requests(specs, first.builder))
+        return first.result(())
+
+    divisor = design_effect(table.first, table.x, exposures, family, noise, pilot)
+    fitter = _Fitter(_with_weights_over(table, divisor), family, exposures, noise, finer)
     requests = first_requests(specs, fitter.builder)
     if noise == "ar1":
         fitter.fit(requests)
@@ -133,6 +142,12 @@ def additive_model(
             return fitter.result(at_cap)
         requests = finer_requests
         progress.stage(f"{sum(request.size for request in requests):,} coefficients")
+
+
+def _with_weights_over(table: Table, divisor: float) -> Table:
+    first = scaled(table.first, divisor).given_weights
+    columns = {name: replace(data, given_weights=first) for name, data in table.columns.items()}
+    return replace(table, columns=columns)
 
 
 class _Fitter:
@@ -166,10 +181,8 @@ class _Fitter:
         else:
             start[0] = response.level(family.name)
             information = gram.diagonal * family.mean_slope(start[:1])
-            floor = laplace.events_floor(model.diagonals, information, response.events(family.name))
-            plan = replace(
-                plan, floor=floor, overdispersed=seeks_dispersion(self.noise, family.name)
-            )
+            plan = for_counts(plan, model, self.builder.x, likelihood, information)
+            plan = replace(plan, overdispersed=seeks_dispersion(self.noise, family.name))
         self.plan, penalties = plan, Penalties.beside(model.diagonals, information)
         try:
             if self.time is None:

@@ -9,6 +9,7 @@ from splinelib.bases.calculus import subdivided
 from splinelib.families.distributions import family_named
 from splinelib.families.response import Response, check_response, counted_rows, seeks_dispersion
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
+from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.results.generalized import GeneralizedFit
@@ -31,15 +32,34 @@ def fit_generalized(
     noise: str,
 ) -> GeneralizedFit:
     """`options` are those of `lay_out`, from the knots on."""
-    overdispersed = seeks_dispersion(noise, family)
+    seeks_dispersion(noise, family)
     check_response(data, family, exposure)
+
+    def fit(divisor: float, noise: str = "classical", grow: bool = False) -> GeneralizedFit:
+        return _fit(scaled(data, divisor), family, exposure, options, smoothness, noise, grow)
+
+    divisor = design_effect(data, [data.x], exposure, family, noise, fit)
+    return fit(divisor, noise, grow=options[0] is None)
+
+
+def _fit(
+    data: Data,
+    family: str,
+    exposure: Floats | None,
+    options: tuple[Any, ...],
+    smoothness: Smoothness,
+    noise: str,
+    grow: bool,
+) -> GeneralizedFit:
+    overdispersed = seeks_dispersion(noise, family)
     rows, response = counted_rows(data, exposure)
     x = data.x[rows]
     if exposure is not None and x.min() == x.max():
         raise ValueError("x has one distinct value with positive exposure; a curve needs two.")
 
     def fit_on(layout: Layout) -> SolvedCurve:
-        rule = _rule(layout, x, response, family)
+        # A rule has no residuals, so it cannot stand in for amounts, whose dispersion is unknown.
+        rule = _rule(layout, x, response, family) if response.is_counts else None
         nodes = Nodes(x, response)
         return solve_curve(layout, family_named(family), nodes, rule, smoothness, overdispersed)
 
@@ -48,7 +68,7 @@ def fit_generalized(
         return unshaped.point.scores, float(unshaped.solution.edf.sum())
 
     layout = lay_out(x, data.axis, *options)
-    if options[0] is None:
+    if grow:
         cap = 100 if layout.penalty_name == "ridge" else MAX_ITERATED_KNOTS
         curve, at_cap = grown(x, layout, smoothness, cap, fit_on, examine)
     else:

@@ -56,6 +56,9 @@ class Nodes:
         size = np.array([self.response.total_size])
         return Response(total / size, size)
 
+    def events(self, family: str) -> float:
+        return self.response.events(family) + (0 if self.totals is None else self.totals.sum())
+
 
 @dataclass(frozen=True, eq=False)
 class SolvedCurve:
@@ -158,7 +161,7 @@ def solve_curve(
     if smoothness.df is not None and math.isnan(lam):
         plan = replace(plan, dfs=((slice(None), slice(None), smoothness.df),))
     elif smoothness.criterion:
-        seen, events = np.arange(size) < most, rows.pooled.events(family.name)
+        seen, events = np.arange(size) < most, rows.events(family.name)
         plan = replace(
             plan, floor=laplace.events_floor(penalties.diagonals, seen.astype(float), events)
         )

@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from splinelib.arrays import Floats
 from splinelib.inputs.columns import listed
 from splinelib.inputs.options import check_number
 from splinelib.inputs.table import Table
-from splinelib.selection.laplace import Plan
+from splinelib.selection.laplace import Plan, events_floor
+from splinelib.solvers.irls import Likelihood
 from splinelib.terms.arrow import Gram
 from splinelib.terms.building import each_column
 from splinelib.terms.model import ModelTerms
@@ -62,6 +64,22 @@ def plan_for(
             else:
                 log_lams[own] = math.inf if df == fewest else -math.inf
     return Plan(log_lams, tuple(targets)), given
+
+
+def for_counts(
+    plan: Plan, model: ModelTerms, x: list[Floats], likelihood: Likelihood, information: Floats
+) -> Plan:
+    """With the rows of each curve by group, and no term rougher than its own events allow."""
+    response, family = likelihood.response, likelihood.family.name
+    floor, groups = np.full(len(model.diagonals), -math.inf), []
+    for term, lams in zip(model.terms, model.penalty_spans, strict=True):
+        own = response
+        if term.level is not None and len(term.penalties):
+            rows = np.flatnonzero(model.bases[term.basis].groups(x)[0] == term.level)
+            groups.append((lams, rows))
+            own = response.part(rows)
+        floor[lams] = events_floor(model.diagonals[lams], information, own.events(family))
+    return replace(plan, floor=floor, groups=tuple(groups))
 
 
 def _each_term(model: ModelTerms, specs: Sequence[TermSpec], option: str, finer: Any) -> list[Any]:

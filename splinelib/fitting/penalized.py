@@ -89,8 +89,13 @@ def penalized_spline(
         For counts, or for proportions whose `weights` are the numbers of trials. The loss is the
         deviance, the spline is the log or the log odds of the mean, and the fit gives the mean.
         A negative binomial count has the variance μ + μ²/θ, and θ is estimated with λ. If Poisson
-        or binomial data vary more than their family says, λ and the band allow for that, unless
-        ``noise="classical"``.
+        or binomial data vary more or less than their family says, λ and the band allow for that,
+        unless ``noise="classical"``. So "poisson" also fits amounts, in any unit, and "binomial"
+        shares that have no trials.
+        Weights on counts, or on a yes or no, may count equal rows. If they are not whole numbers,
+        or the rows at each x do not vary as that many would, they are taken for survey or class
+        weights: their scale is then ignored, and ``fit.weights`` add up to the effective number of
+        rows. With ``noise="classical"``, whole numbers always count rows.
     exposure : array_like, shape (n,), optional
         For counts: the time, area or population behind each. The fit then gives the rate for one
         unit of it.

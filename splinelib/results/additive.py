@@ -156,8 +156,9 @@ class AdditiveFit(TableFit):
 
     def _details(self) -> dict[str, str]:
         lines = {"lambda": "chosen by reml"} if self._chose_lam else {}
+        aic = {} if math.isnan(self.aic) else {"AIC": f"{self.aic:.1f}"}
         explained = f"{self.deviance_explained:.1%} of the deviance"
-        return lines | {"AIC": f"{self.aic:.1f}", "explained": explained}
+        return lines | aic | {"explained": explained}
 
     def _noise_summary(self) -> dict[str, str]:
         if self.family != "gaussian":

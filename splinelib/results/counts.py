@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Floats
 from splinelib.families.dispersion import shows_dispersion
 from splinelib.families.distributions import Family, family_named
-from splinelib.families.prediction import prediction_limits
+from splinelib.families.prediction import amount_limits, prediction_limits
 from splinelib.families.response import counted_rows
 from splinelib.inputs.columns import as_numbers, complete
 from splinelib.inputs.options import check_fraction
@@ -27,8 +27,13 @@ def family(self: Any) -> Family:
 
 
 def is_doubtful(self: Any) -> bool:
-    """Whether pointwise bands allow for the doubt about λ: with few rows, or overdispersion."""
-    return bool(self._dispersion > 1 or self.theta is not None or self._residual_df < FEW_DOF)
+    """Whether pointwise bands allow for the doubt about λ: with few rows, or a dispersion."""
+    return bool(self._dispersion != 1 or self.theta is not None or self._residual_df < FEW_DOF)
+
+
+def has_amounts(self: Any) -> bool:
+    """Whether a family for counts has been fitted to y that are none, with their own dispersion."""
+    return self._dispersion != 1 and not counted_rows(self._data, self._exposure)[1].is_counts
 
 
 def with_offset(eta: Floats, exposure: Floats | None) -> Floats:
@@ -58,17 +63,18 @@ def noise_summary(self: Any) -> dict[str, str]:
 
 
 def _spread_summary(self: Any) -> dict[str, str]:
-    if self.theta is not None:
-        return {"theta": f"{self.theta:.4g}"}
-    if self._dispersion > 1:
+    lines = {} if self.theta is None else {"theta": f"{self.theta:.4g}"}
+    response = counted_rows(self._data, self._exposure)[1]
+    if response.weights is not None and response.is_whole:
+        lines["weights"] = f"they count as {response.weights.sum():,.0f} rows"
+    if self._dispersion != 1:
         what = "λ and the band allow" if self._chose_lam else "the band allows"
         times = f"{self._dispersion:.3g} times the {self._family.title} variance"
-        return {"dispersion": f"{times}; {what} for it"}
-    response = counted_rows(self._data, self._exposure)[1]
+        return lines | {"dispersion": f"{times}; {what} for it"}
     if self._residual_df <= 1e-9 or not shows_dispersion(self._family, response):
-        return {}
-    found = "; no overdispersion found" * (self.noise == "auto")
-    return {"dispersion": f"{self.dispersion:.3g}{found}"}
+        return lines
+    found = "; no clear departure from 1" * (self.noise == "auto")
+    return lines | {"dispersion": f"{self.dispersion:.3g}{found}"}
 
 
 def prediction_interval(
@@ -83,9 +89,10 @@ def prediction_interval(
     eta, error = self._linear_predictor(points), self._prediction_error(points)
     factor, dof, found = self._dispersion, self._dispersion_dof, self._findings
     if found and found.main:
-        factor = np.maximum(found.main.noise**2 * found.variance(points), 1)
+        factor = found.main.noise**2 * found.variance(points)
         dof = min(dof, found.variance.dof)
     if dof < math.inf:  # An estimated dispersion is allowed for as in Student's t.
         factor = factor * (multiplier(level, dof) / multiplier(level)) ** 2
-    low, high = prediction_limits(self._family, eta, error, factor, sizes, level)
+    limits = amount_limits if has_amounts(self) else prediction_limits
+    low, high = limits(self._family, eta, error, np.asarray(factor), sizes, level)
     return common.shaped(low, shape), common.shaped(high, shape)

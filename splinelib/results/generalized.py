@@ -34,7 +34,7 @@ class GeneralizedFit(Fit):
     ----------
     family : str
     noise : str
-        With "auto", λ and the band allow for any overdispersion that the data show at the 5% level.
+        With "auto", λ and the band allow for any dispersion other than 1 that the data show.
     theta : float or None
         For the negative binomial family, the θ in its variance μ + μ²/θ.
     """
@@ -110,7 +110,7 @@ class GeneralizedFit(Fit):
             return None
         values, weights = residuals.working(self)
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)
-        covariates = {"the fitted value": self._curve} if self._dispersion > 1 else {}
+        covariates = {"the fitted value": self._curve} if self._dispersion != 1 else {}
         return study_counts(replace(least_squares.subject(self, working), covariates=covariates))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:

@@ -32,8 +32,11 @@ def aic(self: AdditiveFit) -> float:
     """Akaike's criterion, -2 log likelihood + 2 df, where σ, θ or ρ adds one df; lower is better.
 
     It takes the λs as known, and so leans a little toward the larger of two models. It also takes
-    the family at its word. For overdispersed counts, compare negative binomial models.
+    the family at its word. For overdispersed counts, compare negative binomial models. Amounts
+    and shares that are no counts have no likelihood in a family for counts, and so give NaN.
     """
+    if counts.has_amounts(self):
+        return math.nan
     if self.rho is not None:
         return -2 * model_noise.serial_log_likelihood(self) + 2 * (self.df + 2)
     extra = self.family in ("gaussian", "negative_binomial")
@@ -141,14 +144,14 @@ def concurvity(self: Any) -> float:
 
 @progress.reported
 def summary(self: AdditiveFit) -> str:
-    terms = [["term", "df", "lambda", "p-value", "non-linear p", "concurvity"]]
+    terms = [["term", "df", "p-value", "non-linear p", "lambda", "concurvity"]]
     notes = []
     for j, term in enumerate(self.terms.values()):
         label, nonlinear = self._term_label(j), getattr(term, "nonlinear_p_value", math.nan)
         overlap = "" if math.isnan(term.concurvity) else f"{term.concurvity:.2f}"
         lams = ", ".join(f"{lam:.4g}" for lam in self._lams[self._terms.penalty_spans[j]])
         terms.append(
-            [label, f"{max(term.df, 0):.2f}", lams, _p(term.p_value), _p(nonlinear), overlap]
+            [label, f"{max(term.df, 0):.2f}", _p(term.p_value), _p(nonlinear), lams, overlap]
         )
         if getattr(term, "sd", None) is not None:
             notes.append(f"  {label}: random effects of s.d. {term.sd:.4g}")

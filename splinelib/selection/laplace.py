@@ -11,7 +11,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from splinelib.arrays import Array, Floats
-from splinelib.families.dispersion import Dispersion, find_dispersion, shows_dispersion
+from splinelib.families.dispersion import (
+    Dispersion,
+    dispersion_of_sums,
+    find_dispersion,
+    group_dispersion,
+    noiseless_dispersion,
+    shows_dispersion,
+)
 from splinelib.families.distributions import NegativeBinomial
 from splinelib.selection.several_lambdas import (
     ABOVE,
@@ -53,8 +60,9 @@ class Plan:
     """How each λ is set. `log_lams` is NaN unless λ is given.
 
     `dfs` lists terms as (their coefficients, their λs, the df wanted); REML chooses the other λs,
-    none below `floor`. With `overdispersed`, counts may vary more than their family says. A
-    Gaussian fit whose cost is no more than `exact` is taken to have no noise.
+    none below `floor`. With `overdispersed`, counts may vary more or less than their family says,
+    and so may each of `groups`, which lists curves by group as (their λs, their rows). A Gaussian
+    fit whose cost is no more than `exact` is taken to have no noise.
     """
 
     log_lams: Floats
@@ -62,6 +70,7 @@ class Plan:
     floor: Floats | float = -math.inf
     overdispersed: bool = False
     exact: float = 0.0
+    groups: tuple[tuple[slice, Array], ...] = ()
 
     @property
     def open(self) -> Array:
@@ -147,13 +156,20 @@ class _Search:
             first = penalties.high  # A rough first fit would leave no residuals to show a spread.
         log_lams = np.where(np.isnan(plan.log_lams), first.clip(*self.bounds), plan.log_lams)
         self.dispersion, self.reml = Dispersion(), Reml()
+        if self.seeks_dispersion and not likelihood.response.is_counts:
+            flat = likelihood.evaluate(start).eta  # The deviance of amounts is in their own unit.
+            unit = dispersion_of_sums(likelihood.family, likelihood.response, flat)
+            self.dispersion = Dispersion(unit)
+        self._apart: list[tuple[slice, Array]] = []  # groups with dispersions of their own
+        self._own = np.ones(len(log_lams))  # for each λ, its dispersion over the model's
         self._last_step, self._stride = np.zeros(len(log_lams) + 1), 1.0
         mode, position = None, None if guess is None else guess[0]
         if likelihood.is_quadratic:
             mode = irls(likelihood, penalties, log_lams, start)
         elif self.many_rows and position is None and constraint is None:
             mode = piloted_mode(likelihood, penalties, log_lams, start, self.searches)
-        self._is_rough, tolerance = mode is not None, ROUGH if self.searches else None
+        self._is_rough = mode is not None
+        tolerance = ROUGH * self.dispersion.factor if self.searches else None
         self.mode = mode or first_mode(
             likelihood, penalties, log_lams, start, position, tolerance, constraint
         )
@@ -164,6 +180,8 @@ class _Search:
         log_lams = self.plan.log_lams
         if self.searches:
             log_lams, position = self._rounds()
+            if self._set_groups_apart():
+                log_lams, position = self._rounds()
             self.mode = self._irls(self.likelihood, log_lams, position, None)
         for span, _, df in self.plan.dfs:
             if (miss := abs(float(self._judged().edf[span].sum()) - df)) > 1e-3:
@@ -189,6 +207,24 @@ class _Search:
                 break
         return self._limits(self.mode.solution.log_lams), self.mode.position
 
+    def _set_groups_apart(self) -> bool:
+        """Whether any group's dispersion differs from the model's. Its λs then follow its own.
+
+        Otherwise the scatter of an abundant group would flatten the curve of a rare one.
+        """
+        if self.dispersion.factor != 1 and self.plan.groups:
+            groups = self._apart = [
+                group for group in self.plan.groups if self.open[group[0]].any()
+            ]
+            self._examine()
+            self._apart = [(lams, rows) for lams, rows in groups if (self._own[lams] != 1).any()]
+        return bool(self._apart)
+
+    @property
+    def _has_score(self) -> bool:
+        """Whether the rounds minimize one score. If not, they go on until the λs stop moving."""
+        return not (self.plan.dfs or self._apart)
+
     def _judged(self) -> Solution:
         """The least-squares problem to choose λ for. A df is that of the expected information."""
         mode = self.mode
@@ -211,7 +247,10 @@ class _Search:
         mode, move = self.mode, aim - self.mode.position
         if self.constraint is not None:
             return mode.position
-        if self.many_rows and move @ mode.solution.quadratic.gram.times(move) < 1:
+        if (
+            self.many_rows
+            and move @ mode.solution.quadratic.gram.times(move) < self.dispersion.factor
+        ):
             return aim
         return aim if np.abs(self.likelihood.design.times(move)).max() < 3 else mode.position
 
@@ -254,27 +293,32 @@ class _Search:
         variances, tilt, leverage = None, None, float(solution.edf.sum()) / design.rows
         # With so many events for each df, the tilt would not move λ visibly.
         ample = self.many_rows and response.events(family.name) > 200 * solution.edf.sum()
-        if self.has_theta or not ample:
+        if self.has_theta or self._apart or not ample:
             variances = design.variances(solution.covariance)
             leverage = variances * point.information
             tilt = design.transpose_times(leverage * family.information_slope(point.eta))
         if self.seeks_dispersion:
             self.dispersion = find_dispersion(family, response, eta, leverage)
         factor = self.dispersion.factor
+        for lams, rows in self._apart:
+            own = group_dispersion(family, response, eta, np.asarray(leverage), rows, factor)
+            self._own[lams] = own / factor
         self.reml = Reml(None, factor, tilt)
-        if factor > 1 and self.open.any() and not self.many_rows:
+        least = 1.0 if response.is_counts else max(factor / 1e4, noiseless_dispersion(response))
+        if factor > least and self.open.any() and not self.many_rows:
             # The excess may be a signal that a much rougher fit would follow. With few rows such a
             # fit can also hide true overdispersion, so it must win by a clear margin.
             information = np.maximum(point.information, 1e-100)
             total = float(
                 (point.scores**2 / information).sum() + solution.penalty @ point.position**2
             )
-            profiled = Reml(total / factor, factor, tilt, total - solution.cost)
+            profiled = Reml(total / factor, factor, tilt, total - solution.cost, least)
             if jump(profiled, solution, self.open, self.bounds, _CLEAR_MARGIN) is not None:
                 self.reml = profiled
         if not self.has_theta or variances is None or tilt is None:
             return 0.0, 0.0
-        return theta_step(likelihood, eta, variances, design.times(solution.covariance.times(tilt)))
+        drift = design.times(solution.covariance.times(tilt))
+        return theta_step(likelihood, eta, variances, drift, factor)
 
     def _propose(self, solution: Solution, share: float, explore: bool) -> Solution:
         """The planned λs for one least-squares problem."""
@@ -287,8 +331,12 @@ class _Search:
             terms[t, span] = owners[t, lams] = 1
         for _ in range(_MAX_TURNS):
             before = solution
-            if self.open.any():
-                solution = by_reml(self.reml, solution, self.open, self.bounds, share, explore)
+            for own in np.unique(self._own[self.open]).tolist():
+                reml = self.reml
+                if own != 1:
+                    reml = Reml(None, own * reml.dispersion, reml.tilt)
+                moving = self.open & (self._own == own)
+                solution = by_reml(reml, solution, moving, self.bounds, share, explore)
             if dfs:
                 solution = by_df(solution, terms, owners, np.array([df for *_, df in dfs]))
             if solution is before or not (dfs and self.open.any()):
@@ -296,7 +344,7 @@ class _Search:
         return solution
 
     def _gain(self, current: Solution, proposal: Solution, step: Floats) -> float:
-        if self.plan.dfs:  # No score is being minimized, so the size of the step must serve.
+        if not self._has_score:
             return self._settled * 1e10 * float(step @ step)
         return self.reml(current) - self.reml(proposal)
 
@@ -305,15 +353,14 @@ class _Search:
         # The rounds converge linearly, at a rate that two steps in a row reveal (Aitken).
         small = (np.abs(step) < 0.5) & (np.abs(self._last_step) < 0.5) & (self._last_step != 0)
         last, stride = self._last_step[small], 1.0
-        if small.any() and not self.plan.dfs:
+        if small.any() and self._has_score:
             rate = float(step[small] @ last / (last @ last))
             stride = min(max(self._stride / max(1 - rate, 0.1), 0.2), 4)
         self._last_step, self._stride, step = step, stride, np.where(small, stride * step, step)
         mode = self.mode
-        to_beat = (
-            self._score(self.likelihood, mode) + mode.point.rounding + max(1e-4, self._settled)
-        )
-        tolerance = min(gain, 10) / 100 * self.dispersion.factor + 1e-12
+        rounding = mode.point.rounding / self.dispersion.factor
+        to_beat = self._score(self.likelihood, mode) + rounding + max(1e-4, self._settled)
+        tolerance = (min(gain, 10) / 100 + 1e-12) * self.dispersion.factor
         if self.many_rows:
             tolerance = max(tolerance, 1e-5 * float(mode.point.information.sum()))
         for share in 1, 1 / 2, 1 / 4, 1 / 16, 1 / 64:
@@ -325,19 +372,19 @@ class _Search:
                 trial = self._irls(likelihood, log_lams, start, tolerance)
             except NoMaximumError:
                 continue
-            if self.plan.dfs or self._is_rough or self._score(likelihood, trial) <= to_beat:
+            if not self._has_score or self._is_rough or self._score(likelihood, trial) <= to_beat:
                 self._is_rough = False
                 self.likelihood, self.mode, self._stride = likelihood, trial, share * stride
                 return True
         return False
 
     def _score(self, likelihood: Likelihood, mode: Mode) -> float:
-        return self.reml(mode.solution) + normalizer(likelihood)
+        return self.reml(mode.solution) + normalizer(likelihood) / self.dispersion.factor
 
     def _finished(self, solution: Solution) -> Floats:
         """The log λs after one more step of Newton's method, too small for the score to check."""
         step = np.zeros(len(self.open))
-        if self.open.any() and not self.plan.dfs:
+        if self.open.any() and self._has_score:
             step, gain = newton_step(self.reml, solution, self.open, self.bounds)
             step *= gain < 1e-3 and solution.inflation < 1e8
         moved = np.maximum(solution.log_lams + step, self.bounds[0])

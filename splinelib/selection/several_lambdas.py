@@ -25,7 +25,7 @@ class Reml:
 
     It is cost / scale + log det(XᵀWX + S) - log det₊(S). If `contrasts`, the number of rows less
     the dimension of the null space, is given, the scale is profiled out; otherwise it is
-    `dispersion`. For counts, `shift` makes the cost a χ², and a profiled scale is at least 1.
+    `dispersion`. For counts, `shift` makes the cost a χ², and a profiled scale is at least `least`.
     In IRLS the weights W depend on the position; `tilt` is the gradient of log det through them.
     """
 
@@ -33,6 +33,7 @@ class Reml:
     dispersion: float = 1.0
     tilt: Floats | None = None
     shift: float | None = None
+    least: float = 1.0
 
     def __call__(self, solution: Solution) -> float:
         score = float(self._misfit(solution, solution.cost)) + solution.log_det
@@ -48,7 +49,7 @@ class Reml:
         if self.contrasts is None:
             return self.dispersion
         if self.shift is not None:
-            return np.maximum((costs + self.shift) / self.contrasts, 1)
+            return np.maximum((costs + self.shift) / self.contrasts, self.least)
         # The cost is a difference, so below this it is mostly rounding.
         return np.maximum(costs, max(1e-10 * solution.quadratic.value, 1e-300)) / self.contrasts
 
@@ -71,7 +72,7 @@ class Reml:
             + shares @ shares.T
             - covariance.trace_products(parts)
         )
-        if self.contrasts is not None and (self.shift is None or scale > 1):
+        if self.contrasts is not None and (self.shift is None or scale > self.least):
             hessian -= np.outer(costs, costs) / self.contrasts
         if self.tilt is not None:
             coupling = (parts * covariance.times(self.tilt)) @ moves

@@ -12,7 +12,7 @@ _NUDGE = 0.002
 
 
 def theta_step(
-    likelihood: Likelihood, eta: Floats, variances: Floats, drift: Floats
+    likelihood: Likelihood, eta: Floats, variances: Floats, drift: Floats, dispersion: float
 ) -> tuple[float, float]:
     """The best change in log θ while η stays put, and how far it lowers the score.
 
@@ -26,7 +26,7 @@ def theta_step(
         trial = NegativeBinomial(math.exp(log_theta))
         found = trial.expand(eta, response.y, response.weights)
         log_det = float(variances @ found.information + drift @ found.scores)
-        return found.value + trial.normalizer(*response.tally) + log_det
+        return (found.value + trial.normalizer(*response.tally)) / dispersion + log_det
 
     start = at = math.log(family.theta)
     before = least = score(at)

@@ -140,7 +140,8 @@ def test_theta_is_recovered_and_poisson_counts_are_its_limit(fitter):
     assert fit.theta == pytest.approx(3, rel=0.15)
     even = rng.binomial(60, mean / 60)  # These vary less than Poisson counts.
     limit, poisson = (
-        fitter(x, even, family=f, **options) for f in ("negative_binomial", "poisson")
+        fitter(x, even, family=f, noise="classical", **options)
+        for f in ("negative_binomial", "poisson")
     )
     assert limit.theta > 1e5
     assert_allclose(limit.fitted, poisson.fitted, rtol=1e-4)

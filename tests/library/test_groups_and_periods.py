@@ -85,4 +85,4 @@ def test_the_summary_gives_each_lambda_beside_its_term():
     terms = [sl.factor("g"), sl.smooth("x", lam=0.125), sl.smooth("z", lam=32)]
     fit = sl.additive_model({"x": X, "z": X[::-1], "g": PLACE}, NOISE, terms=terms)
     rows = {words[0]: words for line in str(fit).splitlines() if (words := line.split())}
-    assert [rows[name][2] for name in ("term", "x", "z")] == ["lambda", "0.125", "32"]
+    assert [rows[name][-2] for name in ("term", "x", "z")] == ["lambda", "0.125", "32"]
