@@ -58,3 +58,46 @@ def filter_explorer() -> LiveFigure:
     panel.line(ahead, forecast, label="forecast", colour=colours.RIVAL)
     scene.readout("Gain of the last reading", gain, decimals=2, colour=colours.REGRESSION)
     return LiveFigure(scene)
+
+
+def backward_pass() -> LiveFigure:
+    """Go back over the filter's results on *Hill*, and correct each with hindsight.
+
+    The state is ``reached``, the number of the reading that the backward pass has come to.
+
+    Examples
+    --------
+    >>> backward_pass().state
+    {'reached': 12}
+    """
+    hill = sl.datasets.hill()
+    x, y = hill["x"], hill["y"]
+    scene = Scene(
+        "The filter's jagged track runs through noisy points in a wide band. From the last point "
+        "backwards, it is replaced by the smoother's curve, in a narrower band."
+    )
+    reached = scene.slider("reached", range(1, len(x) + 1), value=12, label="Back to reading")
+
+    # In units of σ², the variance of a height is the leverage of its reading.
+    fits = [sl.smoothing_spline(x[:count], y[:count], lam=3) for count in range(2, len(x) + 1)]
+    filtered = np.array([y[0], *(fit.fitted[-1] for fit in fits)])
+    filter_error = _NOISE_SD * np.sqrt([1, *(fit.leverage[-1] for fit in fits)])
+    smoother_error = _NOISE_SD * np.sqrt(fits[-1].leverage)
+
+    def view(reached: int) -> tuple[np.ndarray | float, ...]:
+        done = np.maximum(np.arange(len(x)), reached - 1)  # Earlier points wait at this one.
+        errors = filter_error[reached - 1], smoother_error[reached - 1]
+        return x[done], filtered[done], fits[-1].fitted[done], smoother_error[done], *errors
+
+    at, before, after, error, now_filter, now_smoother = frames(view, reached)
+    panel = scene.panel("x", "y", y_limits=(0.5, 7.5), height=320)
+    low, high = filtered - 1.96 * filter_error, filtered + 1.96 * filter_error
+    panel.band(x, low, high, name="filter band", colour=colours.REGRESSION, opacity=0.15)
+    panel.band(at, after - 1.96 * error, after + 1.96 * error, name="smoother band", opacity=0.25)
+    panel.points(x, y, name="readings", opacity=0.4)
+    panel.line(x, filtered, label="filter", colour=colours.REGRESSION, width=1.8)
+    panel.segments(at, before, at, after, label="correction", colour=colours.RIVAL, width=2)
+    panel.line(at, after, label="smoother")
+    scene.readout("Filter's standard error", now_filter, decimals=2, colour=colours.REGRESSION)
+    scene.readout("Smoother's", now_smoother, decimals=2, colour=colours.FIT)
+    return LiveFigure(scene)
