@@ -1,11 +1,11 @@
 """Signals that no single λ suits, smoothed by a spline and by trend filtering."""
 
 import numpy as np
-from scipy.linalg import solveh_banded
 
 import splinelib as sl
 
 from . import colours
+from .banded import solve_banded
 from .live import LiveFigure, Scene, frames
 
 _STEPS = 10
@@ -28,12 +28,12 @@ def signals(x: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def _trend_filter(y: np.ndarray, lam: float) -> np.ndarray:
-    """Minimize RSS + 2λ Σ|second differences|, by reweighting as chapter 19 does."""
-    bands, bends, f = np.outer([6.0, -4, 1], np.ones(len(y) - 2)), np.diff(y, 2), y
+def _trend_filter(y: np.ndarray, lam: np.ndarray) -> np.ndarray:
+    """Minimize RSS + 2λ Σ|second differences| along the last axis, as chapter 19 does."""
+    f = y
     for _ in range(200):
-        bands[0] = 6 + np.abs(np.diff(f, 2)) / lam
-        f = y - np.convolve(solveh_banded(bands, bends, lower=True), [1, -2, 1])
+        u = solve_banded(6 + np.abs(np.diff(f, 2)) / lam, [-4, 1], np.diff(y, 2))
+        f = y - np.diff(np.diff(u, prepend=0, append=0), prepend=0, append=0)
     return f
 
 
@@ -54,13 +54,16 @@ def adaptivity_explorer() -> LiveFigure:
         "spline is either rough everywhere or blurs the sharp part. A trend filter bends only "
         "where it must."
     )
-    signal = scene.choice("signal", ["corner", "jump", "Doppler"], value="jump", label="Truth")
+    names = ["corner", "jump", "Doppler"]
+    signal = scene.choice("signal", names, value="jump", label="Truth")
     smoothing = scene.slider("smoothing", range(1, _STEPS + 1), value=5, label="Smoothing")
+    lams = 10 ** (0.35 * np.arange(1, _STEPS + 1) - 1.3)
+    trends = _trend_filter(np.array([[truths[name] + noise] for name in names]), lams[:, None])
 
     def view(signal: str, smoothing: int) -> tuple[np.ndarray | float, ...]:
         y = truths[signal] + noise
         spline = sl.smoothing_spline(x, y, lam=10 ** (0.7 * smoothing - 8.5)).fitted
-        trend = _trend_filter(y, 10 ** (0.35 * smoothing - 1.3))
+        trend = trends[names.index(signal), smoothing - 1]
         errors = (np.sqrt(np.mean((fit - truths[signal]) ** 2)) for fit in (spline, trend))
         return spline, trend, *errors
 
