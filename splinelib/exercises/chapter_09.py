@@ -44,7 +44,12 @@ def peaks(time: np.ndarray, accel: np.ndarray, count: int) -> np.ndarray:
 
 
 def diagnose_peaks(answer: np.ndarray, time: np.ndarray, accel: np.ndarray, count: int) -> str:
-    wrong = ~np.isclose(answer, peaks(time, accel, count))
+    expected = peaks(time, accel, count)
+    if np.allclose(answer, -expected):
+        return "keep the sign: a deceleration is a negative acceleration"
+    if np.allclose(answer, expected, rtol=0.01):
+        return "very close: take the lowest value at the observed times, not on a finer grid"
+    wrong = ~np.isclose(answer, expected)
     if wrong.all():
         return "all three are off: check that you fit natural splines, with `count` interior knots"
     rule = ["quantiles of all the times", "quantiles of the distinct times", "even spacing"]

@@ -48,6 +48,18 @@ def _symmetric_interval(*arguments: Any) -> np.ndarray:
     return ratios[0] * (1 + np.log(ratios / ratios[0]))
 
 
+def diagnose_ratio(answer: np.ndarray, *arguments: Any) -> str | None:
+    expected = rate_ratio(*arguments)
+    if np.allclose(np.sort(answer), np.sort(expected), rtol=1e-3):
+        return "return the ratio first, then the lower end, then the upper"
+    if np.isclose(answer[0], expected[0]):
+        return (
+            "your ratio is right, but not its interval: add the variances of the two logarithms, "
+            "and go 1.96 standard errors to each side"
+        )
+    return None
+
+
 def _step_with_poisson_weights(
     X: np.ndarray, y: np.ndarray, penalty: np.ndarray, beta: np.ndarray
 ) -> np.ndarray:
@@ -118,6 +130,7 @@ EXERCISES = [
                 _symmetric_interval
             ),
         },
+        diagnose=diagnose_ratio,
         tolerance=1e-3,  # 1.96 may be given to more digits.
     ),
 ]

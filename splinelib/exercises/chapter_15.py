@@ -45,7 +45,10 @@ def clockwise_share(x: np.ndarray, y: np.ndarray, lam: float) -> float:
 def diagnose_share(answer: np.ndarray, x: np.ndarray, y: np.ndarray, lam: float) -> str:
     if np.isclose(answer * len(x), np.round(answer * len(x))):
         return "you divide by the number of all the months: leave out the first and the last"
-    return "count the months at which x'y'' - y'x'' is negative, with both smoothed at this lam"
+    return (
+        "count the months at which x'y'' - y'x'' is negative, from the derivatives of the two "
+        "splines at this lam; differences of their fitted values are not quite the same"
+    )
 
 
 _UNEMPLOYED = sl.datasets.unemployment()["unemployed_thousands"][:284]

@@ -19,9 +19,12 @@ def flagged(age: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return outside[age < 10].mean(), outside[age >= 10].mean()
 
 
-def _flagged_by_the_band(age: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    low, high = sl.smoothing_spline(age, y, df=12, noise="classical").interval(age)
-    outside = (y < low) | (y > high)
+def _flagged_beyond(
+    age: np.ndarray, y: np.ndarray, noise: float, curve: float
+) -> tuple[float, float]:
+    fit = sl.smoothing_spline(age, y, df=12, noise="classical")
+    error = np.hypot(noise * fit.sigma, curve * fit.standard_error(age))
+    outside = np.abs(fit.residuals) > 1.96 * error
     return outside[age < 10].mean(), outside[age >= 10].mean()
 
 
@@ -57,6 +60,9 @@ EXERCISES = [
             "you sort the residuals by their own size: sort them by x": (
                 lambda x, r: neighbour_correlation(r, r)
             ),
+            "np.corrcoef subtracts means and scales differently: use the formula as given": (
+                lambda x, r: np.corrcoef(r[np.argsort(x)][:-1], r[np.argsort(x)][1:])[0, 1]
+            ),
         },
     ),
     Exercise(
@@ -81,7 +87,12 @@ EXERCISES = [
         solution=flagged,
         cases=[(_AGE, _WEIGHT), (_AGE, np.log(_WEIGHT))],
         mistakes={
-            'that is the band for the curve: pass kind="prediction"': _flagged_by_the_band,
+            'that is the band for the curve: pass kind="prediction"': (
+                lambda age, y: _flagged_beyond(age, y, noise=0, curve=1)
+            ),
+            'you allow for the noise, but the curve is uncertain too: use kind="prediction"': (
+                lambda age, y: _flagged_beyond(age, y, noise=1, curve=0)
+            ),
             "these are the shares inside the interval": lambda age, y: (
                 1 - np.array(flagged(age, y))
             ),
@@ -90,5 +101,6 @@ EXERCISES = [
             ),
             "return the younger boys' share first": lambda age, y: flagged(age, y)[::-1],
         },
+        diagnose=lambda *_: 'check that you fit with df=12 and noise="classical"',
     ),
 ]

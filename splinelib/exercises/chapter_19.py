@@ -70,6 +70,9 @@ EXERCISES = [
             "your weights reach zero one row too far: the k-th nearest has the index k - 1": (
                 lambda x, y, k: loess_cv(x, y, k + 1)
             ),
+            "your weights reach zero one row too soon: count only the other rows": (
+                lambda x, y, k: loess_cv(x, y, k - 1)
+            ),
             "this is the root of the score: return the mean square": (
                 lambda x, y, k: np.sqrt(loess_cv(x, y, k))
             ),
