@@ -36,6 +36,7 @@ parts:
       - file: chapters/21-why-it-works
   - caption: Reference
     chapters:
+      - file: chapters/workbench
       - file: chapters/summary
       - file: chapters/glossary
       - file: chapters/references

@@ -19,7 +19,7 @@ STAGES = [
     "results",
     "fitting storage sklearn formulas",
     "datasets __init__",
-    "figures exercises",
+    "figures exercises workbench",
 ]
 
 

@@ -49,6 +49,8 @@ def add_script(
         return
     if page == app.config.root_doc:
         app.add_js_file(f"{FOLDER}/progress.js", loading_method="defer")
+    elif page == "chapters/workbench":
+        app.add_js_file(f"{FOLDER}/workbench.js", loading_method="defer")
     elif "exercise-stub" in context.get("body", ""):
         app.add_js_file(f"{FOLDER}/exercises.js", loading_method="defer")
 

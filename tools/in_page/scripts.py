@@ -17,9 +17,19 @@ from tools.in_page.runtime import runtime_files
 from tools.node import node_modules, run_program
 
 BROWSER = Path(__file__).with_name("browser")
-ENTRIES = (BROWSER / "exercises.js", BROWSER / "progress.js")
+WORKBENCH = BROWSER.parents[1] / "workbench" / "browser" / "workbench.js"
+ENTRIES = (BROWSER / "exercises.js", BROWSER / "progress.js", WORKBENCH)
 PART_BYTES = 500_000  # small enough for the progress bar to move on a slow line
-BUNDLED = ("pyodide", "@codemirror/*", "@lezer/*", "@marijn/*", "crelt", "style-mod", "w3c-keyname")
+BUNDLED = (
+    "pyodide",
+    "@codemirror/*",
+    "@lezer/*",
+    "@marijn/*",
+    "crelt",
+    "style-mod",
+    "w3c-keyname",
+    "papaparse",
+)
 
 
 def write_scripts(folder: Path, chapters: list[dict[str, Any]]) -> None:

@@ -14,7 +14,8 @@ const valueOf = (coordinate) => coordinate;
 const number = (value) => array([], Float64Array.of(value));
 
 // From dark purple through green to yellow, like Matplotlib's default colour map.
-const shade = (share) => `oklch(${0.32 + 0.6 * share} ${0.11 + 0.07 * share} ${310 - 205 * share ** 0.8})`;
+const shade = (share) =>
+  `oklch(${0.32 + 0.6 * share} ${0.11 + 0.07 * share} ${310 - 205 * share ** 0.8})`;
 
 function contours(x, y, z) {
   const levels = linearTicks(...limitsAround([z.data], "linear", 0), 14).map(({ value }) => value);
@@ -23,10 +24,17 @@ function contours(x, y, z) {
 }
 
 function liveMark({ kind, values, colour, dot: [diameter, opacity], thin, ...look }) {
-  const [a, b, c] = values.map(({ shape, base64 }) => array(shape, unpack({ base64, bytes: 8, offset: 0 })));
+  const [a, b, c] = values.map(({ shape, base64 }) =>
+    array(shape, unpack({ base64, bytes: 8, offset: 0 })),
+  );
   const [start, end] = [number(-Infinity), number(Infinity)];
   const size = (diameter * PIXELS_PER_POINT) / 2;
-  const dots = () => ({ kind: "points", x: a, y: b, ...(look.hollow ? { size: size + 0.5 } : { size, opacity }) });
+  const dots = () => ({
+    kind: "points",
+    x: a,
+    y: b,
+    ...(look.hollow ? { size: size + 0.5 } : { size, opacity }),
+  });
   const parts = {
     points: dots,
     scatter: dots,
@@ -37,7 +45,14 @@ function liveMark({ kind, values, colour, dot: [diameter, opacity], thin, ...loo
     "y rules": () => ({ kind: "segments", x: start, y: a, x2: end, y2: a }),
     contours: () => contours(a, b, c),
   }[kind]();
-  return { colours: [colour], width: thin ? 1.2 : 2.5, opacity: 1, visible: number(1), ...look, ...parts };
+  return {
+    colours: [colour],
+    width: thin ? 1.2 : 2.5,
+    opacity: 1,
+    visible: number(1),
+    ...look,
+    ...parts,
+  };
 }
 
 function livePanel({ x, y, title, names, equalAspect, marks }, count) {
@@ -60,10 +75,15 @@ export function drawPlot(element, figure) {
   const { panels: plots, shareY } = typeof figure === "string" ? JSON.parse(figure) : figure;
   const specs = plots.map((plot) => livePanel(plot, plots.length));
   const alike = shareY.map((i) => specs[i]);
-  const shared = limitsAround(alike.map((spec) => axisLimits(spec, "y", [valueOf])), "linear", 0);
+  const shared = limitsAround(
+    alike.map((spec) => axisLimits(spec, "y", [valueOf])),
+    "linear",
+    0,
+  );
   for (const spec of alike) spec.y.limits ??= shared;
 
-  if (!document.getElementById("plot-style")) document.head.append(html("style", { id: "plot-style" }, STYLE));
+  if (!document.getElementById("plot-style"))
+    document.head.append(html("style", { id: "plot-style" }, STYLE));
   const panels = specs.map((spec) => makePanel(spec, null, [valueOf]));
   const drawn = html(
     "div",
@@ -78,7 +98,10 @@ export function drawPlot(element, figure) {
     }
   }
   // Redrawing changes the figure's height, which an observer may not do during its own call.
-  new ResizeObserver(() => requestAnimationFrame(fit)).observe(drawn);
+  const observer = new ResizeObserver(() =>
+    drawn.isConnected ? requestAnimationFrame(fit) : observer.disconnect(),
+  );
+  observer.observe(drawn);
   fit();
   return drawn;
 }
