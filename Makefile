@@ -3,10 +3,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+GRADER := .venv/.grader-installed
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 NOTEBOOKS ?= $(wildcard chapters/*.ipynb)
+COURSE ?= my-course
+TIMEOUT ?= 60
 
-.PHONY: book slides test test-slow lint lab pdf refresh students bench clean
+.PHONY: book slides test test-slow lint lab pdf refresh students assignments grade formgrader bench clean
 
 # These run several processes at once, which extra BLAS threads would only slow down.
 book slides test test-slow students: export OMP_NUM_THREADS = 1
@@ -27,7 +30,7 @@ test: lint book
 	$(PYTEST) --nbval -m "not slow"
 
 # Some of these open the pages that `make book` or `make test` built.
-test-slow: $(INSTALLED)
+test-slow: $(GRADER)
 	$(PYTEST) -m slow tests
 
 lint: $(INSTALLED)
@@ -51,6 +54,16 @@ refresh: $(INSTALLED)
 students: $(INSTALLED)
 	$(BIN)/python -m tools.student_copies _build/students
 
+# These three keep an instructor's hand-outs and marks in COURSE, which `make clean` leaves alone.
+assignments: $(GRADER)
+	$(BIN)/python -m tools.marking assignments --course "$(COURSE)" --seed "$(SEED)"
+
+grade: $(GRADER)
+	$(BIN)/python -m tools.marking grade --course "$(COURSE)" --set "$(SET)" --inbox "$(FROM)" --timeout "$(TIMEOUT)"
+
+formgrader: $(GRADER)
+	$(BIN)/python -m tools.marking formgrader --course "$(COURSE)"
+
 # A peer with no wheel for this platform is reported as failed, and the rest still run.
 bench: $(INSTALLED)
 	-$(BIN)/python -m pip install --editable ".[peers]"
@@ -65,4 +78,9 @@ $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -c "import matplotlib.font_manager"
+	touch $@
+
+# Apart from the rest, since nbgrader adds menus to JupyterLab that a reader has no use for.
+$(GRADER): $(INSTALLED) requirements-grading.txt
+	$(BIN)/python -m pip install --requirement requirements-grading.txt
 	touch $@

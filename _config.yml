@@ -7,7 +7,7 @@ repository:
   url: ""
   branch: main
 
-exclude_patterns: [".*", build, node_modules, splinelib]
+exclude_patterns: [".*", assignments, build, my-course, node_modules, splinelib]
 
 execute:
   execute_notebooks: force
