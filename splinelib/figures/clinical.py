@@ -1,10 +1,10 @@
 """The hazard ratio for age in breast cancer, as a restricted cubic spline and in groups."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 import splinelib as sl
 from splinelib.arrays import Floats
+from splinelib.noise.likelihood_ratio import f_tail
 
 from . import colours
 from .live import LiveFigure, Scene, frames
@@ -80,7 +80,7 @@ def hazard_ratio_explorer() -> LiveFigure:
         return np.r_[knots_at(count), np.full(max(OUTER_QUANTILE) - count, np.nan)]
 
     def p_value(count: int) -> str:
-        return f"{chdtrc(count - 2, 2 * (splines[count][2] - linear)):.5f}"
+        return f"{f_tail(2 * (splines[count][2] - linear), count - 2, np.inf):.5f}"
 
     scene = Scene(
         "The hazard ratio against age, with a confidence band that closes at the reference age. "

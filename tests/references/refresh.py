@@ -13,6 +13,7 @@ SCRIPTS = [
     ROOT / "tests/references/correlated.R",
     ROOT / "tests/references/engine.R",
     ROOT / "tests/references/models.R",
+    ROOT / "tests/references/regression_chapters.R",
     ROOT / "tests/references/splines.R",
     ROOT / "tests/references/surfaces.R",
     ROOT / "splinelib/datasets/r_session/session.R",
@@ -20,10 +21,10 @@ SCRIPTS = [
 
 
 def run_script(script, rscript="Rscript"):
-    """Return the JSON that `script` prints when run beside hill.csv and sine.csv."""
+    """Return the JSON that `script` prints when run beside the CSV files that the scripts read."""
     with tempfile.TemporaryDirectory() as folder:
-        for simulate in datasets.hill, datasets.sine:
-            pd.DataFrame(simulate()).to_csv(Path(folder, f"{simulate.__name__}.csv"))
+        for load in datasets.hill, datasets.sine, datasets.temperature:
+            pd.DataFrame(load()).to_csv(Path(folder, f"{load.__name__}.csv"))
         return subprocess.check_output([rscript, "--vanilla", script], cwd=folder, text=True)
 
 

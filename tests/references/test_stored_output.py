@@ -23,7 +23,12 @@ def leaves(node, path=""):
         yield path, node
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)
+SLOW = {"regression_chapters.R": pytest.mark.slow}
+
+
+@pytest.mark.parametrize(
+    "script", [pytest.param(path, id=path.name, marks=SLOW.get(path.name, ())) for path in SCRIPTS]
+)
 def test_stored_output_is_current(script, rscript, need_r_packages):
     need_r_packages(script.read_text(encoding="utf-8"))
     stored = json.loads(script.with_suffix(".json").read_bytes())
