@@ -19,7 +19,7 @@ from splinelib.inputs.table import TableLike
 from splinelib.noise.band import Band, ClassicalBand
 from splinelib.noise.student import multiplier
 from splinelib.plotting import draw_panels
-from splinelib.results import common, counts, model_noise, model_summary
+from splinelib.results import ceiling, common, counts, model_noise, model_summary
 from splinelib.results.model_noise import ModelMean, ModelPosterior
 from splinelib.results.table import TableFit
 from splinelib.results.terms import term_result
@@ -86,6 +86,7 @@ class AdditiveFit(TableFit):
     _evidence = cached_property(model_summary.evidence)
     __str__ = model_summary.summary
     _findings = cached_property(model_noise.findings)
+    _loose_zeros = cached_property(ceiling.loose_zeros)
     _columns_for_checks = model_noise.columns_for_checks
 
     @cached_property
@@ -225,6 +226,12 @@ class AdditiveFit(TableFit):
         if self._findings is None:
             return own()
         return self._findings.band(ModelMean(self._terms, self._coefficients), own)
+
+    def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
+        low, high = super()._limits(x, level, kind)
+        if kind == "pointwise" and len(self._loose_zeros):
+            high = np.minimum(high, ceiling.ceiling(self, self._loose_zeros, x, level))
+        return low, high
 
     def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
         if self.family != "gaussian":

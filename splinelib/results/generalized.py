@@ -121,7 +121,7 @@ class GeneralizedFit(Fit):
 
     def _limits(self, x: Floats, derivative: int, level: float, kind: str) -> tuple[Floats, Floats]:
         low, high = super()._limits(x, derivative, level, kind)
-        if self.family == "poisson" and derivative == 0 and kind == "pointwise":
+        if self._link is LOG and derivative == 0 and kind == "pointwise":
             ceiling = self._ceiling(
                 x, multiplier(level, self._dispersion_dof) * self._dispersion**0.5
             )
@@ -139,6 +139,9 @@ class GeneralizedFit(Fit):
         )
         pooled, eta = np.bincount(place, sizes[sizes > 0]), self._curve(x)
         tops = np.exp(eta) + z * np.sqrt(np.exp(eta) / pooled) + z * z / (2 * pooled)
+        if self.theta is not None:  # The deviance of a zero is then 2θ log(1 + μ/θ), and not 2μ.
+            theta = self.theta * np.bincount(place, self._data.weights[sizes > 0]) / pooled
+            tops = theta * np.expm1(np.minimum(tops / theta, 500))
         binds = eta + z * self._band.standard_error(x) / self._dispersion**0.5 > np.log(tops)
         at = self._spline.basis.folded(at)
         return np.where(np.interp(at, x, binds, 0, 0) > 0, np.interp(at, x, tops), np.inf)

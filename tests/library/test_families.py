@@ -297,3 +297,31 @@ def test_on_clean_data_a_straight_term_keeps_its_classical_band(family):
         default, classical = (np.diff(fit.interval(X), axis=0).mean() for fit in fits)
         ratios.append(default / classical)
     assert np.mean(ratios) < 1.05
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
+def test_sparse_groups_get_neither_spikes_nor_boundless_bands(family):
+    held = []
+    for seed in 2, 32, 88, 108, 352, 386:  # In each, a group's few events follow a run of zeros.
+        rng = np.random.default_rng(seed)
+        table = {"x": rng.random(45), "g": np.repeat(list("abc"), 15)}
+        mean = np.exp(4 * table["x"] - 3)
+        y = rng.poisson(mean)
+        fit = sl.additive_model(table, y, terms=[sl.smooth("x", by="g")], family=family)
+        low, high = fit.interval(table)
+        assert fit.lam.min() > 1e-6
+        top, theta = high[y == 0].max(), fit.theta or 1e8
+        assert stats.nbinom.pmf(0, theta, theta / (theta + top)) > 1e-4  # That zero was possible.
+        held.append((low < mean) & (mean < high))
+    assert np.mean(held) > 0.9
+
+
+@fitters
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
+def test_a_run_of_zeros_bounds_the_band_as_one_zero_would(fitter, family):
+    x = np.linspace(0, 1, 100)
+    y = clumped(np.random.default_rng(0), 50 * np.exp(-300 * (x - 0.4) ** 2), 20)
+    fit = fitter(x, y, family=family, noise="classical")
+    top, theta = fit.interval(1.0)[1], fit.theta or 1e8
+    deviance = -2 * stats.nbinom.logpmf(0, theta, theta / (theta + top))
+    assert deviance == pytest.approx(stats.chi2.ppf(0.95, 1), rel=0.01)
