@@ -1,5 +1,6 @@
 """Chapter 16 is a notebook to copy: run it as a reader would, on other files."""
 
+import io
 import re
 from pathlib import Path
 
@@ -30,22 +31,22 @@ def reader_cells():
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Save `text` as a file, edit the settings to read it, and return the notebook's variables."""
+    """Edit step 1 to read `text` from a file, if given, and return the notebook's variables."""
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
     monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
 
-    def run(text, **settings):
-        Path("mine.csv").write_text(text, encoding="utf-8")
+    def run(text, options=None, **settings):
         variables = {}
-        try:
-            with plt.rc_context():
-                for source in reader_cells():
-                    exec(source, variables)
-                    if source.startswith("FILE = "):
-                        variables |= {"FILE": "mine.csv", "X": "when", "Y": "size", **settings}
-        finally:
-            variables["scratch"].cleanup()
+        with plt.rc_context():
+            for source in reader_cells():
+                exec(source, variables)
+                if source.startswith("X, Y = "):
+                    variables |= {"X": "when", "Y": "size", **settings}
+                    if text is not None:
+                        Path("mine.csv").write_text(text, encoding="utf-8")
+                        arguments = "mine.csv", variables["X"], variables["Y"]
+                        variables["table"] = variables["read_table"](*arguments, **options or {})
         return variables
 
     return run
@@ -84,7 +85,7 @@ def test_a_european_file_is_read_and_answered_in_its_own_style(run):
     style = {"sep": ";", "decimal": ","}
     text = "Title\nand more\n" + as_csv(DAYS, date_format="%d.%m.%Y", **style)
     options = {"skiprows": 2, "parse_dates": ["when"], "date_format": "%d.%m.%Y", "thousands": "."}
-    fit = run(text, OPTIONS=options | style)["fit"]
+    fit = run(text, options=options | style)["fit"]
     assert (fit.x == DAYS).all()
     assert fit.y == pytest.approx(HILL["y"])
     assert pd.read_csv("mine-curve-1.csv", **style)["curve"][0] == pytest.approx(fit.fitted[0])
@@ -106,7 +107,7 @@ def test_a_comma_at_the_end_of_each_row_does_not_shift_the_columns(run):
         ),
         (
             as_csv(DAYS[:12], range(12), date_format="%d/%m/%Y"),
-            {"OPTIONS": {"parse_dates": ["when"]}},
+            {"options": {"parse_dates": ["when"]}},
             "read as text",
         ),
         (as_csv(DAYS) + "Total,170\n", {}, "'when' was read as text: row 41 holds 'Total'"),
@@ -135,13 +136,14 @@ def test_numbers_that_may_be_thousands_or_dates_are_pointed_out(run, capsys):
     assert f"CHECK 'size': does {HILL['y'][0]:.3f} mean {1000 * HILL['y'][0]:.0f}?" in printed
 
     answers = {"parse_dates": ["when"], "date_format": "%Y%m%d", "decimal": "."}
-    assert (run(text, OPTIONS=answers)["fit"].x == DAYS).all()
+    assert (run(text, options=answers)["fit"].x == DAYS).all()
     assert "CHECK" not in capsys.readouterr().out
 
 
 def test_an_export_never_replaces_a_file(run):
     Path("mine-curve-1.csv").write_text("precious")
-    assert run(as_csv(HILL["x"]))["saved"].name == "mine-curve-2.csv"
+    run(as_csv(HILL["x"]))
+    assert len(pd.read_csv("mine-curve-2.csv")) == 201
     assert Path("mine-curve-1.csv").read_text() == "precious"
     assert Path("mine.csv").read_text() == as_csv(HILL["x"])
 
@@ -152,9 +154,9 @@ def test_an_outlier_is_named_by_the_number_that_leaves_it_out(run):
     text = as_csv([0, *HILL["x"][order]], [np.nan, *y])
     variables = run(text)
     position = re.search(r"position (\d+)", variables["checks"]["outliers"].finding)[1]
-    row = variables["rows"].index[int(position)]
+    row = variables["row_numbers"][int(position)]
     assert variables["checks"].look == ["outliers"]
-    assert variables["scored"]["z_score"].abs().idxmax() == row
+    assert np.abs(variables["z"]).argmax() == int(position)
     assert run(text, LEAVE_OUT=[row])["fit"].y == pytest.approx(y[order != 20])
 
 
@@ -175,7 +177,8 @@ def test_a_missed_peak_is_reported_and_the_advised_setting_finds_it(run):
     hours = [0, 0.27, 0.52, 1, 1.92, 3.5, 5.02, 7.03, 9, 12, 24.3]
     text = as_csv(hours, [0, 1.72, 7.91, 8.31, 8.33, 6.85, 6.08, 5.4, 4.55, 3.01, 0.9])
     assert "pattern" in run(text)["checks"].look
-    assert 0.5 < run(text, SMOOTHNESS={"criterion": "loocv"})["result"]["curve"].idxmax() < 2
+    found = run(text, SMOOTHNESS={"criterion": "loocv"})
+    assert 0.5 < found["grid"][found["curve"].argmax()] < 2
 
 
 @pytest.mark.parametrize(
@@ -191,6 +194,65 @@ def test_a_missed_peak_is_reported_and_the_advised_setting_finds_it(run):
     ids=["no noise", "six rows", "interpolated", "four x", "a floor", "odd units"],
 )
 def test_awkward_tables_still_get_a_band(run, x, y):
-    result = run(as_csv(x, y))["result"]
+    run(as_csv(x, y))
+    result = pd.read_csv("mine-curve-1.csv")
     assert np.isfinite(result).all(axis=None)
     assert (result["low_95"] < result["high_95"]).all()
+
+
+def test_the_table_that_step_1_suggests_typing_runs_and_writes_no_file(run):
+    text = (CHAPTERS / "16-your-own-data.ipynb").read_text(encoding="utf-8")
+    table = eval(re.search(r"table = (\{X: .*?\})", text)[1], {"X": "when", "Y": "size"})
+    assert run(None, table=table)["fit"].y.tolist() == table["size"]
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("x", [HILL["x"], DAYS.to_numpy("datetime64[D]")], ids=["numbers", "dates"])
+def test_a_typed_table_gives_the_same_curve_as_a_file(run, x):
+    y = [np.nan, *HILL["y"][1:]]
+    run(as_csv(x, y))
+    typed = run(None, table={"when": list(x), "size": y})["curve_as_csv"]()
+    typed, read = pd.read_csv(io.StringIO(typed)), pd.read_csv("mine-curve-1.csv")
+    pd.testing.assert_frame_equal(typed, read, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("x", "settings", "message"),
+    [
+        (range(39), {}, "39 values, but Y has 40"),
+        (DAYS.astype(str).tolist(), {}, "without quotes"),
+        ([None, *range(39)], {}, "np.nan for a missing one"),
+        (range(40), {"LEAVE_OUT": [0]}, "from 1 to 40"),
+    ],
+)
+def test_a_slip_in_typing_stops_with_its_cause(run, x, settings, message):
+    with pytest.raises(ValueError, match=message):
+        run(None, table={"when": x, "size": HILL["y"]}, **settings)
+
+
+PEAKS = {
+    "the chapter's": lambda x: 2 / (1 + ((x - 5) / 0.5) ** 2),
+    "half as high": lambda x: 1 / (1 + ((x - 5) / 0.5) ** 2),
+    "a narrow bell": lambda x: 2 * np.exp(-(((x - 3.3) / 0.3) ** 2) / 2),
+    "lopsided": lambda x: 3 * (np.exp(-0.3 * x) - np.exp(-3 * x)),
+    "broad": lambda x: np.sin(0.6 * x),
+    "three alike": lambda x: np.sin(2 * x),
+    "at the end": lambda x: 0.2 * x,
+}
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (i > 0)) for i, name in enumerate(PEAKS)]
+)
+def test_the_printed_interval_holds_the_highest_value(run, capsys, name):
+    x, rng = np.linspace(0, 10, 100), np.random.default_rng(0)
+    samples = PEAKS[name](x) + rng.normal(0, 0.3, (100, 100))
+    top, held = PEAKS[name](np.linspace(0, 10, 10_001)).max(), 0
+    variables, answer = run(as_csv(x, samples[0])), list(reader_cells())[-1]
+    for y in samples:
+        fit = sl.smoothing_spline(x, y)
+        capsys.readouterr()
+        exec(answer, variables | {"y": y, "fit": fit, "curve": fit(variables["grid"])})
+        ends = re.search(r"highest: .* interval (\S+) to (\S+)\)", capsys.readouterr().out)
+        held += float(ends[1]) <= top <= float(ends[2])
+    assert held >= 85
