@@ -5,7 +5,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from splinelib.plotting.description import Description, Mark
 
@@ -46,6 +46,8 @@ def draw(plot: Description, ax: Axes | None) -> Axes:
     }
     ax.set(**{name: value for name, value in settings.items() if value})
     if plot.has_dates:
+        if ax.get_position().width < 0.5:  # Matplotlib spaces dates as if for a whole figure.
+            ax.xaxis.set_major_locator(AutoDateLocator(minticks=2, maxticks=6))
         ax.xaxis.set_major_formatter(ConciseDateFormatter(ax.xaxis.get_major_locator()))
     if plot.x_names:
         places, names = zip(*plot.named_ticks, strict=True)

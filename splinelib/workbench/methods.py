@@ -30,7 +30,8 @@ AMOUNT = Method(
 # These weights put it there whatever the unit of y, and then cancel out of the curve and its band.
 AMOUNT_WITH_ZEROS = Method(
     "The curve is the mean of y at each x, zeros included. Since zero has no logarithm, y is "
-    "fitted like a count whose variance is an estimated multiple of its mean (quasi-Poisson).",
+    "fitted like a count whose variance is an estimated multiple of its mean (quasi-Poisson). "
+    "The size of the dispersion in the summary then depends on a choice of unit, and is no fault.",
     'family="poisson", weights=np.full(len(y), 1000 / y.mean())',
     scale="logarithm",
     checks_spread=False,  # The check compares the variance with a count's.

@@ -1,6 +1,7 @@
 """One description of a plot, drawn by Matplotlib and by the page."""
 
 import base64
+import itertools
 import json
 
 import matplotlib.pyplot as plt
@@ -121,3 +122,13 @@ def test_the_page_draws_every_kind_of_plot(page, tmp_path, width):
     assert "NaN" not in page.inner_html("body")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert not errors
+
+
+@pytest.mark.parametrize("days", [0.5, 40, 400, 17_000])
+def test_dates_do_not_run_together_in_a_small_panel(days):
+    times = np.datetime64("1968-01-01T00:00") + (X * days * 240).astype("m8[m]")
+    ax = draw_panels([Plot().points(times, Y)] * 2)[0]
+    ax.figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_xticklabels()]
+    assert len(boxes) >= 2
+    assert not any(left.overlaps(right) for left, right in itertools.pairwise(boxes))

@@ -6,10 +6,13 @@ import { showChecks, showCurve, showNoChecks, showSlider } from "./results.js";
 
 // A check cannot be interrupted without restarting Python, so it waits for the slider to rest.
 const SLIDER_REST_MS = 700;
+// About what a restart costs, and so how long a check that is no longer wanted may go on.
+const STALE_CHECK_MS = 3000;
 
 let wanted; // {request, df, hasDecimalCommas}
 let shown; // the same, with its `result`
 let controller; // while Python is at work
+let checking; // the same, while that work is a check
 let setSlider;
 
 function showStage({ text, fraction }) {
@@ -48,7 +51,8 @@ async function run(job) {
   }
   if (job.df !== null) await new Promise((resolve) => setTimeout(resolve, SLIDER_REST_MS));
   if (job !== wanted) return;
-  const checked = await ask("checks", shown);
+  checking = controller;
+  const checked = await ask("checks", shown).finally(() => (checking = undefined));
   if (job !== wanted) return;
   if (checked.error) showNoChecks(checked.error);
   else showChecks(checked);
@@ -57,6 +61,8 @@ async function run(job) {
 async function start(job) {
   wanted = job;
   part("error").textContent = "";
+  const stale = checking;
+  if (stale) setTimeout(() => stale === checking && stale.abort(), STALE_CHECK_MS);
   if (controller) return;
   part("stop").hidden = false;
   let stopped = false;
@@ -66,11 +72,12 @@ async function start(job) {
     try {
       await run(current);
     } catch (error) {
-      stopped = controller.signal.aborted;
-      if (!stopped && current === wanted) part("error").textContent = error.message;
+      stopped = controller.signal.reason === "Stop";
+      if (!stopped && current !== wanted) continue;
+      if (!stopped) part("error").textContent = error.message;
       if (shown) setSlider(shown.df);
       showNoChecks("The checks did not finish. Press Fit to start again.");
-      if (stopped) break;
+      break;
     }
   }
   controller = undefined;
@@ -103,7 +110,7 @@ async function copyCode() {
   }
 }
 
-part("stop").addEventListener("click", () => controller?.abort());
+part("stop").addEventListener("click", () => controller?.abort("Stop"));
 part("copy").addEventListener("click", copyCode);
 part("svg").addEventListener("click", () =>
   download("curve.svg", "image/svg+xml", plotSvg(shown.result.figures[0])),
