@@ -78,6 +78,20 @@ READ_PROGRESS = """async () => {
     return summary.textContent;
 }"""
 
+FIT_AN_EXAMPLE = """async () => {
+    const part = (name) => document.getElementById(`workbench-${name}`);
+    part("example").value = 0;
+    part("example").dispatchEvent(new Event("change"));
+    part("fit").click();
+    while (!part("stop").hidden) await new Promise((go) => setTimeout(go, 50));
+    const dots = part("curve").querySelector("[data-mark=data] path");
+    return {
+        error: part("error").textContent,
+        dots: dots.getAttribute("d").match(/M/g).length,
+        checks: part("checks").querySelectorAll("li").length,
+    };
+}"""
+
 
 @pytest.fixture(scope="module", params=["Firefox", "WebKit"])
 def visit(request, book, tmp_path_factory):
@@ -119,3 +133,9 @@ def test_an_exercise_is_solved_and_counts_on_the_landing_page(visit, book):
     assert shown.startswith("Exercise 1.3 is right")
     progress = visit((book / "chapters" / "index.html").as_uri(), READ_PROGRESS)
     assert progress.startswith("You have solved 1 of")
+
+
+def test_the_workbench_fits_an_example(visit, book):
+    seen = visit((book / "chapters" / "workbench.html").as_uri(), FIT_AN_EXAMPLE)
+    assert (seen["error"], seen["dots"]) == ("", 133)
+    assert seen["checks"] >= 4
