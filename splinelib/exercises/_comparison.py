@@ -47,6 +47,8 @@ def fault_in_form(answer: Any, expected: Any) -> str | None:
         if not isinstance(answer, tuple) or len(answer) != len(expected):
             return f"your function should return {len(expected)} results, separated by commas"
         return next(filter(None, map(fault_in_form, answer, expected)), None)
+    if isinstance(answer, list):
+        return f"your result has parts of different sizes or kinds, but should be {_form(expected)}"
     if not isinstance(answer, np.ndarray):
         return f"your function should return numbers, not a {type(answer).__name__}"
     if answer.shape != expected.shape:
@@ -66,11 +68,22 @@ def show(value: Any) -> str:
 
 
 def _packed_like(answer: Any, expected: Any) -> Any:
-    """Accept ``[a, b]`` for ``(a, b)``, and the reverse."""
+    """Accept ``[a, b]`` for ``(a, b)`` and the reverse, and ``a, (b, c)`` for three numbers."""
+    if isinstance(answer, tuple | list) and _is_row_of_numbers(expected):
+        parts = [as_numbers(list(p) if isinstance(p, tuple) else p) for p in answer]
+        if all(isinstance(part, np.ndarray) and part.ndim < 2 for part in parts):
+            is_grouped = len({part.ndim for part in parts}) > 1
+            answer = np.hstack(parts) if is_grouped else answer
     if isinstance(expected, tuple):
         is_sequence = isinstance(answer, list) or (isinstance(answer, np.ndarray) and answer.ndim)
         return as_numbers(tuple(answer)) if is_sequence else answer
     return as_numbers(list(answer)) if isinstance(answer, tuple) else answer
+
+
+def _is_row_of_numbers(expected: Any) -> bool:
+    if isinstance(expected, tuple):
+        return all(isinstance(part, np.ndarray) and not part.ndim for part in expected)
+    return isinstance(expected, np.ndarray) and expected.ndim == 1
 
 
 def _form(array: np.ndarray) -> str:

@@ -1,17 +1,25 @@
 """Pick out the statements of a chapter's earlier cells on which a piece of code depends.
 
-In a notebook the reader has run every cell above an exercise. In the page that would be slow, and
-most cells need Matplotlib, so only what makes the names that the reader mentions is run.
+In a notebook the reader has run every cell above the one in hand. In the page that would be slow,
+and many cells need Matplotlib, so only what makes the names that the reader mentions is run.
 """
 
 import ast
+import builtins
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _ALWAYS_BINDING = (ast.Assign, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-_CHANGES_ITS_OBJECT = {"append", "extend", "insert", "pop", "sort", "fill", "update", "setdefault"}
-_CHANGES_ITS_ARGUMENT = {"fill_diagonal", "at", "put", "shuffle"}
+_CHANGES_ITS_OBJECT = {
+    *("append", "extend", "insert", "pop", "remove", "clear", "reverse", "sort"),
+    *("fill", "update", "setdefault", "points", "line", "band"),
+}
+_CHANGES_ITS_ARGUMENT = {"fill_diagonal", "at", "put", "putmask", "copyto", "shuffle"}
+
+# NumPy's own state has no name in the code, so it is traced under these.
+SHARED_GENERATOR, _SETTINGS = "np.random", "np.set_printoptions"
 
 
 class Step(NamedTuple):
@@ -23,33 +31,50 @@ class Step(NamedTuple):
     may_change: set[str]
 
 
-def steps_needed(
-    code: ast.Module, cells: Iterable[str], given: set[str]
-) -> tuple[set[str], list[Step]]:
-    """Return the names that `code` uses but does not make, and the steps that make them."""
-    earlier = [statement for cell in cells for statement in _statements(cell)]
+class Plan(NamedTuple):
+    """What to run for a piece of code."""
+
+    wanted: set[str]  # the names that it uses but does not make
+    earlier: list[Step]  # the steps that make those
+    own: list[Step]
+    unreadable: list[SyntaxError]  # of the earlier cells that may have made one of them
+
+
+def plan_run(code: ast.Module, cells: Iterable[str], given: set[str]) -> Plan:
+    """Return the plan for `code`, which follows `cells` and starts with the names in `given`."""
+    earlier: list[ast.stmt] = []
+    errors: dict[str, SyntaxError] = {}
+    for cell in cells:
+        try:
+            earlier += ast.parse(cell).body
+        except SyntaxError as error:
+            errors[cell] = error
     steps = list(_trace(earlier + code.body))
-    wanted: set[str] = set()
+    wanted = {_SETTINGS}
     for own in reversed(steps[len(earlier) :]):
         wanted = (wanted - own.replaces) | own.reads
-    needed, chosen = wanted, []
+    needed, used, chosen = wanted, set(wanted), []
     for step in reversed(steps[: len(earlier)]):
         if (needed - given) & step.may_change:
             chosen.append(step)
             needed = (needed - step.replaces) | step.reads
-    return wanted - given, chosen[::-1]
+            used |= step.reads
+    used -= given | set(dir(builtins))
+    unreadable = [error for cell, error in errors.items() if used & _seems_to_make(cell)]
+    return Plan(wanted - given, chosen[::-1], steps[len(earlier) :], unreadable)
 
 
-def _statements(cell: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(cell).body
-    except SyntaxError:  # IPython's magics, or an unfinished exercise
-        return []
+def _seems_to_make(cell: str) -> set[str]:
+    """For code that cannot be parsed: the words after `def`, and those left of an equals sign."""
+    openings = re.findall(r"^(?:def \w+|[\w, \[\]]+[-+*/]?=)", cell, re.MULTILINE)
+    return set(re.findall(r"\w+", " ".join(openings)))
 
 
 def _trace(statements: list[ast.stmt]) -> Iterator[Step]:
     read_when_called: dict[str, set[str]] = {}
-    generators: set[str] = set()
+    functions: dict[str, ast.FunctionDef] = {}
+    generators = {SHARED_GENERATOR}
+    views: list[set[str]] = []  # names that may share their contents, as after a = b["y"]
     for statement in statements:
         binds = _bound([statement])
         # A function looks up its globals when it is called, so they count as its caller's.
@@ -57,10 +82,16 @@ def _trace(statements: list[ast.stmt]) -> Iterator[Step]:
         now = _free(statement.args if isinstance(statement, ast.FunctionDef) else statement)
         now |= _free(*getattr(statement, "decorator_list", ()))
         reads = _with_callees(now, read_when_called)
+        changed = _changed_in_place(statement, functions)
+        while shared := {name for view in views if view & changed for name in view} - changed:
+            changed |= shared
         # Drawing from a random generator changes it, and so every later draw.
-        may_change = binds | _changed_in_place(statement) | (reads & generators)
+        may_change = binds | changed | (reads & generators)
         replaces = binds if isinstance(statement, _ALWAYS_BINDING) else set()
         yield Step(statement, reads, replaces, may_change)
+        views = [view - replaces for view in views] + _views(statement)
+        if isinstance(statement, ast.FunctionDef):
+            functions[statement.name] = statement
         is_function |= isinstance(getattr(statement, "value", None), ast.Lambda)
         read_when_called |= dict.fromkeys(binds, _free(statement) if is_function else set())
         generators = generators | binds if _makes_generator(statement) else generators - binds
@@ -101,6 +132,8 @@ def _free(*nodes: ast.AST) -> set[str]:
         match node:
             case ast.Name(name, ast.Load()):
                 names.add(name)
+            case ast.Attribute(ast.Attribute(ast.Name(), "random"), name) if _is_shared_draw(name):
+                names |= {SHARED_GENERATOR} | _free(*children)
             case ast.AugAssign(ast.Name(name)):
                 names |= {name} | _free(*children)
             case ast.FunctionDef() | ast.Lambda():
@@ -116,24 +149,56 @@ def _free(*nodes: ast.AST) -> set[str]:
     return names
 
 
-def _changed_in_place(statement: ast.stmt) -> set[str]:
-    """The `a` of ``a[i] = 1``, ``a.append(1)`` and ``np.fill_diagonal(a, 1)``."""
-    names = set()
+def _is_shared_draw(function: str) -> bool:
+    """Whether ``np.random.<function>`` uses NumPy's own generator, and does not make another."""
+    return function.islower() and function != "default_rng"
+
+
+def _changed_in_place(statement: ast.stmt, functions: dict[str, ast.FunctionDef]) -> set[str]:
+    """The `a` of ``a[i] = 1``, ``a += 1``, ``a.append(1)`` and ``np.fill_diagonal(a, 1)``."""
+    names: set[str] = set()
     for node in _in_own_scope(statement):
         match node:
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                changed = node.value
-            case ast.Call(ast.Attribute(owner, method)) if method in _CHANGES_ITS_OBJECT:
-                changed = owner
-            case ast.Call(ast.Attribute(_, method), [first, *_]) if method in _CHANGES_ITS_ARGUMENT:
-                changed = first
-            case _:
-                continue
-        while isinstance(changed, ast.Subscript | ast.Attribute):
-            changed = changed.value
-        if isinstance(changed, ast.Name):
-            names.add(changed.id)
+            case ast.Subscript(part, ctx=ctx) | ast.Attribute(part, ctx=ctx):
+                names |= set() if isinstance(ctx, ast.Load) else _owner(part)
+            case ast.AugAssign(part) | ast.keyword("out", part):
+                names |= _owner(part)
+            case ast.Global(declared):
+                names.update(declared)
+            case ast.Call(ast.Attribute(_, "set_printoptions")):
+                names.add(_SETTINGS)
+            case ast.Call(ast.Attribute(part, method)) if method in _CHANGES_ITS_OBJECT:
+                names |= _owner(part) - {"np"}
+            case ast.Call(ast.Attribute(_, method), [part, *_]) if method in _CHANGES_ITS_ARGUMENT:
+                names |= _owner(part)
+            case ast.Call(ast.Name(name), arguments) if name in functions:
+                names |= _changed_by_call(functions[name], arguments)
     return names
+
+
+def _changed_by_call(function: ast.FunctionDef, arguments: list[ast.expr]) -> set[str]:
+    """The globals that a function's body changes, and the arguments."""
+    changed = set().union(*(_changed_in_place(line, {}) for line in function.body))
+    declared = [node.names for node in ast.walk(function) if isinstance(node, ast.Global)]
+    own = _bound([function.args, *function.body]).difference(*declared)
+    passed = zip(function.args.args, arguments, strict=False)
+    return (changed - own).union(*(_owner(value) for name, value in passed if name.arg in changed))
+
+
+def _owner(part: ast.expr) -> set[str]:
+    """The `a` of ``a``, ``a[i]`` or ``a.T``."""
+    while isinstance(part, ast.Subscript | ast.Attribute):
+        part = part.value
+    return {part.id} if isinstance(part, ast.Name) else set()
+
+
+def _views(statement: ast.stmt) -> list[set[str]]:
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            return [_bound([a]) | _owner(b) for a, b in zip(targets, values, strict=False)]
+        case ast.Assign(targets, value) if _owner(value) - {"np", "sl"}:
+            return [_bound(targets) | _owner(value)]
+    return []
 
 
 def _makes_generator(statement: ast.stmt) -> bool:

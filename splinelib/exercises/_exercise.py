@@ -41,12 +41,18 @@ class Exercise:
         It returns a message, or None if it has nothing to say.
     tolerance : float
         The error allowed, relative to the largest expected value.
+    also_right : sequence of callable
+        Other readings of the exercise that give other numbers. An attempt may match any one.
 
     Examples
     --------
     >>> square = Exercise("0.1", lambda x: x**2, [(2,), (3,)], {"you doubled x": lambda x: 2 * x})
-    >>> square.judge(lambda x: x * x).passed
-    True
+    >>> print(square.judge(lambda x: x * x).message)
+    Exercise 0.1 is right on both inputs.
+      Input:    x = 2
+      Yours:    4.
+      Input:    x = 3
+      Yours:    9.
     >>> print(square.judge(lambda x: x + x).message)
     Exercise 0.1, not yet: you doubled x.
       Input:    x = 3
@@ -60,6 +66,7 @@ class Exercise:
     mistakes: Mapping[str, Callable[..., Any]]
     diagnose: Callable[..., str | None] | None = None
     tolerance: float = 1e-8
+    also_right: Sequence[Callable[..., Any]] = ()
 
     def judge(self, attempt: Callable[..., object]) -> Verdict:
         """Run `attempt` on every case, and explain the first that it gets wrong."""
@@ -71,17 +78,22 @@ class Exercise:
             return Verdict(False, f"Exercise {self.number} is waiting for you: {advice}.")
         for case, answer, expected in zip(self.cases, answers, self._expected, strict=True):
             if not is_close(answer, expected, self.tolerance):
+                if any(self._matches(answers, other) for other in self.also_right):
+                    break
                 reason = self._known_mistake(answers) or self._fault(answer, expected, case)
                 evidence = _failing_line(answer, attempt) | self._evidence(answer, expected, case)
                 return self._not_yet(reason, *map(_labelled, evidence, evidence.values()))
         tried = {1: "its input", 2: "both inputs"}.get(len(answers), f"all {len(answers)} inputs")
-        return Verdict(True, f"Exercise {self.number} is right on {tried}.")
+        lines = [f"Exercise {self.number} is right on {tried}."]
+        for case, answer in zip(self.cases, answers, strict=True):
+            lines += [_labelled("Input:", self._inputs(case)), _labelled("Yours:", show(answer))]
+        return Verdict(True, "\n".join(lines))
 
     def rehearse(self) -> None:
         """Work out the solution and enough of each mistake to rule it out, ahead of time."""
         _ = self._expected
-        for message in self.mistakes:
-            self._outcome_of_mistake(message, 0)
+        for other in [*self.also_right, *self.mistakes.values()]:
+            self._outcome_of(other, 0)
 
     # These two are worked out once, because fits are slow in the page and readers try many times.
     @cached_property
@@ -89,17 +101,18 @@ class Exercise:
         return [as_numbers(self.solution(*copy.deepcopy(case))) for case in self.cases]
 
     @cached_property
-    def _outcome_of_mistake(self) -> Callable[[str, int], Any]:
-        return cache(lambda message, i: _outcome(self.mistakes[message], self.cases[i]))
+    def _outcome_of(self) -> Callable[[Callable[..., Any], int], Any]:
+        return cache(lambda function, i: _outcome(function, self.cases[i]))
+
+    def _matches(self, answers: list[Any], function: Callable[..., Any]) -> bool:
+        return all(
+            _same_outcome(answer, self._outcome_of(function, i), self.tolerance)
+            for i, answer in enumerate(answers)
+        )
 
     def _known_mistake(self, answers: list[Any]) -> str | None:
-        for message in self.mistakes:
-            if all(
-                _same_outcome(answer, self._outcome_of_mistake(message, i), self.tolerance)
-                for i, answer in enumerate(answers)
-            ):
-                return message
-        return None
+        known = (text for text, wrong in self.mistakes.items() if self._matches(answers, wrong))
+        return next(known, None)
 
     def _fault(self, answer: Any, expected: Any, case: Arguments) -> str:
         if isinstance(answer, Exception):
@@ -110,10 +123,12 @@ class Exercise:
             or "the shape of your result is right, but its values are not"
         )
 
-    def _evidence(self, answer: Any, expected: Any, case: Arguments) -> dict[str, str]:
+    def _inputs(self, case: Arguments) -> str:
         arguments = inspect.signature(self.solution).bind(*case).arguments
-        inputs = ", ".join(f"{name} = {show(value)}" for name, value in arguments.items())
-        lines = {"Input:": inputs, "Expected:": show(expected)}
+        return ", ".join(f"{name} = {show(value)}" for name, value in arguments.items())
+
+    def _evidence(self, answer: Any, expected: Any, case: Arguments) -> dict[str, str]:
+        lines = {"Input:": self._inputs(case), "Expected:": show(expected)}
         if not isinstance(answer, Exception):
             lines["Yours:"] = show(answer)
         return lines

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.linalg import block_diag, null_space
 
 import splinelib as sl
 from splinelib.arrays import Floats
@@ -105,7 +104,7 @@ def continuity_switches() -> LiveFigure:
     gap, pieces = knots[1], len(knots) - 1
     within = np.linspace(0, gap, 31)
     owner = np.minimum(x // gap, pieces - 1)
-    design = block_diag(*(_cubic(x[owner == i] - knots[i]) for i in range(pieces)))
+    design = np.hstack([_cubic(x - knots[i]) * (owner == i)[:, None] for i in range(pieces)])
 
     units = np.eye(pieces)
     start, end = ([_cubic([place], order) for order in range(4)] for place in (0, gap))
@@ -122,7 +121,8 @@ def continuity_switches() -> LiveFigure:
             row for on, own in zip(switched_on, rows_of_switch, strict=True) if on for row in own
         ]
         # The row of zeros constrains nothing, and gives the matrix a shape when all are off.
-        free = null_space(np.vstack([np.zeros(4 * pieces), *rows]))
+        conditions = np.vstack([np.zeros(4 * pieces), *rows])
+        free = np.linalg.svd(conditions).Vh[np.linalg.matrix_rank(conditions) :].T  # the null space
         coefficients = free @ np.linalg.lstsq(design @ free, y, rcond=None)[0]
         residuals = y - design @ coefficients
         return coefficients.reshape(pieces, 4), len(rows), free.shape[1], residuals @ residuals

@@ -160,10 +160,9 @@ def _check_gamma(gamma: object) -> float:
 
 def _log_gamma_grid(points: Floats) -> Floats:
     """From the widest bumps to the narrowest, halving the width at each step or less."""
-    from scipy.spatial import KDTree
-
     extent = 2 * np.linalg.norm(points - points.mean(axis=0), axis=1).max()
-    gap = max(np.median(KDTree(points).query(points, 2)[0][:, 1]), extent * 1e-6)
+    to_nearest = [np.partition(((points - point) ** 2).sum(axis=1), 1)[1] for point in points]
+    gap = max(np.median(np.sqrt(to_nearest)), extent * 1e-6)
     low, high = -2 * math.log(8 * extent), -2 * math.log(gap / 2)
     return np.linspace(low, high, math.ceil((high - low) / math.log(4) - 1e-6) + 1)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib import progress
@@ -110,10 +111,8 @@ def thin_plate_spline(
 
 
 def _is_flat(sites: Sites) -> bool:
-    from scipy.linalg import lapack
-
     count, columns = sites.points.shape
-    spreads = lapack.dgesvd(sites.points - sites.points.sum(axis=0) / count, compute_uv=False)[1]
+    spreads = np.linalg.svd(sites.points - sites.points.sum(axis=0) / count, compute_uv=False)
     # Far from the origin, the rounding of the coordinates alone gives a line some width.
     rounding = 1e-10 + 1e-15 * sites.offset
     return bool(count <= columns or spreads[-1] <= rounding * count**0.5)

@@ -8,53 +8,13 @@ import pytest
 from playwright.sync_api import expect
 
 from splinelib.exercises import find_exercise, list_exercises
+from tests.book.editors import PATIENCE, PHONE, Cell, Editor, open_page, without_maths
 from tests.exercises.attempts import mistake_code, native_answers_code, settings, solution_code
 
 CHAPTER = "chapters/01-why-splines.html"
 NUMBER = "1.3"
 STUB = settings()[NUMBER].stub
 SOLUTION = solution_code(find_exercise(NUMBER))
-PATIENCE = 120_000  # milliseconds, for a machine that is busy with other tests
-
-
-class Editor:
-    """One exercise on a page, found by the names that a screen reader gives its parts."""
-
-    def __init__(self, page, number=NUMBER):
-        self.page, self.name = page, f"Exercise {number}"
-        self.box = page.locator(".exercise-editor").filter(
-            has=page.get_by_label(self.name, exact=True)
-        )
-        self.field = self.box.get_by_role("textbox", name=self.name, exact=True)
-        self.output = self.box.get_by_role("log")
-        self.solved = self.box.get_by_text("Solved")
-
-    def button(self, action):
-        return self.box.get_by_role("button", name=f"{action} {self.name}", exact=True)
-
-    def code(self):
-        self.field.scroll_into_view_if_needed()
-        return "\n".join(self.field.locator(".cm-line").all_text_contents())
-
-    def write(self, code):
-        self.field.press("ControlOrMeta+a")
-        self.page.keyboard.insert_text(code)
-
-    def result(self):
-        self.button("Run").wait_for()
-        return self.output.text_content()
-
-    def run(self, code):
-        self.write(code)
-        self.page.keyboard.press("Shift+Enter")
-        return self.result()
-
-
-def open_page(context, address):
-    page = context.new_page()
-    page.set_default_timeout(PATIENCE)
-    page.goto(address)
-    return page
 
 
 @pytest.fixture(scope="module")
@@ -69,10 +29,8 @@ def editor(browser, book):
 
 @pytest.fixture
 def phone(browser):
-    screen = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-    with browser.new_context(**screen, reduced_motion="reduce") as context:
-        context.route("**/*mathjax*/**", lambda route: route.abort())  # slow, and not at issue
-        yield context
+    with browser.new_context(**PHONE, reduced_motion="reduce") as context:
+        yield without_maths(context)
 
 
 @pytest.fixture
@@ -116,7 +74,7 @@ def test_every_stub_is_marked_on_a_page_that_loads_the_editor(built):
     chapter = built.stem.partition("-")[0]
     count = len(list_exercises(int(chapter))) if chapter.isdecimal() else 0
     assert html.count("exercise-stub") == count
-    assert ("exercises/exercises.js" in html) == (count > 0)
+    assert ("exercises/exercises.js" in html) == (count > 0 or "cell-offer" in html)
 
 
 def test_output_and_errors_are_text_and_give_the_readers_line(editor):
@@ -133,12 +91,13 @@ def test_output_and_errors_are_text_and_give_the_readers_line(editor):
         ("import scipy", "only NumPy"),
         ("def f(): f()\nf()", "RecursionError"),
         ("np.ones((10**5, 10**5))", "Line 1"),
-        ("input()", "Line 1"),
+        ("input()", "cannot ask for input"),
         ("exit()", "SystemExit"),
     ],
 )
 def test_what_the_page_cannot_do_is_an_ordinary_error(editor, code, words):
     assert words in editor.run(code)
+    assert editor.run("import decimal, sys\nprint(sys.stdin.closed)").startswith("False")
 
 
 def test_names_come_from_the_chapters_earlier_cells_and_answers(editor):
@@ -146,30 +105,20 @@ def test_names_come_from_the_chapters_earlier_cells_and_answers(editor):
     assert editor.run("print(Chebyshev.__name__, nudge())").startswith("Chebyshev my own")
 
 
-def test_typing_is_highlighted_and_indented_and_tab_moves_on(editor):
+def test_typing_is_highlighted_and_indented(editor):
     editor.write("#")
     editor.page.keyboard.type("\nif 1:\n4 / 2")  # elsewhere on the page, "/" opens the search
-    editor.page.keyboard.press("Tab")
-    expect(editor.button("Run")).to_be_focused()
     assert editor.code() == "#\nif 1:\n    4 / 2"
     colour = "element => getComputedStyle(element).color"
     assert editor.field.get_by_text("if").evaluate(colour) != editor.field.evaluate(colour)
 
 
-def test_printing_shows_the_stub(editor):
-    stub = editor.box.locator("..").locator(".cell_input")
-    expect(stub).to_be_hidden()
-    editor.page.emulate_media(media="print")
-    shown = stub.is_visible(), editor.box.is_visible()
-    editor.page.emulate_media(media="screen")
-    assert shown == (True, False)
-
-
 def test_an_endless_loop_is_stopped_and_loses_no_text(editor):
     code = "print('begun')\nwhile True: pass"
     editor.write(code)
-    editor.button("Run").click()
+    editor.button("Run").dblclick(delay=20)
     expect(editor.output).to_contain_text("begun", timeout=PATIENCE)
+    expect(editor.box).to_contain_text("If yours never ends, press Stop", timeout=PATIENCE)
     waiting = Editor(editor.page, "1.2")
     waiting.write("6 * 7")
     waiting.button("Run").click()
@@ -217,6 +166,17 @@ def test_a_reader_with_a_phone_solves_keeps_downloads_and_resets(phone, host):
     editor.button("Undo reset").tap()
     assert editor.code() == SOLUTION
     expect(editor.solved).to_be_visible()
+
+
+def test_solved_goes_when_the_same_code_fails(editor):
+    cell = Cell(editor.page, "def bump").open()
+    cell.write("power = 3")
+    assert "is right" in editor.run(SOLUTION.replace("h**3", "h**power"))
+    cell.write("power = 2")
+    editor.button("Run").click()
+    assert "not yet" in editor.result()
+    expect(editor.solved).to_be_hidden()
+    cell.button("Back to the book").click()
 
 
 def test_a_browser_that_cannot_save_or_load_says_so_and_recovers(phone, host):

@@ -52,12 +52,15 @@ WORK_FIGURES = """async () => {
 }"""
 
 DO_EXERCISE = """async () => {
-    const field = document.querySelector("[aria-label='Exercise 1.3']");
-    const box = field.closest(".exercise-editor");
+    const findField = () => document.querySelector("[aria-label='Exercise 1.3']");
+    const box = findField().closest(".exercise-editor");
     const run = box.querySelector("[aria-label='Run Exercise 1.3']");
     const until = async (isReady) => {
         while (!isReady()) await new Promise((go) => setTimeout(go, 50));
     };
+    findField().dispatchEvent(new Event("focus"));  // which loads the editor
+    await until(() => box.querySelector(".cm-editor"));
+    const field = findField();
     field.scrollIntoView({ behavior: "instant" });
     const press = (options) => field.dispatchEvent(new KeyboardEvent("keydown", options));
     press({ key: "a", keyCode: 65, ctrlKey: true });

@@ -77,7 +77,7 @@ def test_check_prints_the_verdict_and_raises_nothing(capsys):
     exercise = list_exercises()[0]
     check(exercise.number, exercise.solution)
     check(exercise.number, lambda *arguments: 1 / 0)
-    right, wrong, *_ = capsys.readouterr().out.splitlines()
+    _, right, wrong = capsys.readouterr().out.split("Exercise")
     assert "is right on" in right
     assert "ZeroDivisionError" in wrong
 
@@ -91,3 +91,21 @@ def test_an_unknown_number_is_refused_with_the_choices(number):
 def test_a_number_without_quotes_is_refused():
     with pytest.raises(TypeError, match="in quotes"):
         find_exercise(2.3)
+
+
+def test_a_right_answer_shows_its_own_values():
+    assert "Yours:    [0.  0.5 1.5]" in HINGE.judge(hinge).message
+
+
+@pytest.mark.parametrize("pack", [tuple, np.array])
+def test_an_estimate_and_its_interval_may_be_grouped(pack):
+    three = Exercise("0.3", lambda r: pack([r, r - 1, r + 1]), [(2,), (3,)], {})
+    assert three.judge(lambda r: (r, (r - 1, r + 1))).passed
+    assert three.judge(lambda r: [r, np.array([r - 1, r + 1])]).passed
+    assert "values are not" in three.judge(lambda r: (r, (r + 1, r - 1))).message
+
+
+def test_another_right_reading_must_match_on_every_input():
+    exercise = replace(HINGE, also_right=[lambda x, knot: 2 * hinge(x, knot)])
+    assert exercise.judge(lambda x, knot: 2 * hinge(x, knot)).passed
+    assert not exercise.judge(lambda x, knot: (1 + (knot > 0)) * hinge(x, knot)).passed

@@ -22,7 +22,7 @@ def test_the_stub_the_solution_and_each_mistake_get_their_verdicts(results, numb
     assert "failure" not in result, result["failure"]
 
     def assert_verdict(reports, kind, words):
-        shown = [report for report in reports if report[0] != "printed"]
+        shown = [report for report in reports if report[0] not in ("printed", "stage")]
         everything = "\n".join(text for _, text in shown)
         assert [kind for kind, _ in shown] == [kind], everything
         assert words in everything

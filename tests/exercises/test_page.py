@@ -1,5 +1,7 @@
 """How the page's Python runs what is in an editor, tried here without a browser."""
 
+import json
+
 import pytest
 
 from splinelib.exercises import check, find_exercise
@@ -116,3 +118,46 @@ def test_a_name_that_cannot_be_made_is_explained_and_keeps_no_older_value():
     _, shown = run("print(x)", ["x = 1", "import absent", "x = x + absent.one"])
     assert "The chapter's `x` cannot be made here" in shown["note"]
     assert "NameError" in shown["error"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["table = {'y': np.zeros(2)}", "y = table['y']", "y[0] = 5", "wanted = table['y']"],
+        ["a = np.zeros(2)", "b, wanted = a, a[:1]", "b += 1"],
+        ["def lift(v):\n    v[0] = 9", "wanted = [0, 1]", "lift(wanted)"],
+        ["wanted = 1", "def set_it():\n    global wanted\n    wanted = 2", "set_it()"],
+        ["wanted = {1: 1, 2: 2}", "del wanted[1]"],
+        ["wanted = np.ones(2)", "np.add(wanted, 1, out=wanted)"],
+        ["np.random.seed(1)", "np.random.normal()", "wanted = np.random.normal()"],
+        ["r = np.random.RandomState(0)", "r.normal()", "wanted = r.normal()"],
+    ],
+)
+def test_an_indirect_change_in_an_earlier_cell_is_seen(cells):
+    test_a_name_from_earlier_cells_has_the_value_that_it_has_in_a_notebook(cells)
+
+
+def test_print_options_reach_later_cells_but_not_other_runs():
+    assert run("np.ones(1) / 3", ["np.set_printoptions(1)"])[1]["printed"] == "array([0.3])\n"
+    assert run("np.ones(1) / 3")[1]["printed"] == "array([0.33333333])\n"
+
+
+def test_a_broken_earlier_cell_is_named_as_the_cause():
+    assert "syntax error at: x = (" in run("x", ["x = 1", "x = ("])[1]["note"]
+    assert "ZeroDivisionError" in run("y", ["x = 1 / 0", "y = x"])[1]["note"]
+
+
+def test_a_slow_statement_runs_again_only_when_what_it_uses_changes(monkeypatch, tmp_path):
+    monkeypatch.setattr("splinelib.exercises._remembered.SLOW_SECONDS", 0)
+    trace = tmp_path / "runs"
+    define = f"def slow():\n    with open({str(trace)!r}, 'a') as f: f.write('.')\n    return [k]"
+    for k, runs in [(1, "."), (1, "."), (2, ".."), (1, "..")]:
+        shown = run("made.append(0)\nmade", [define, f"k = {k}", "made = slow()"])[1]
+        assert (shown["printed"], trace.read_text()) == (f"[{k}, 0]\n", runs)
+
+
+def test_only_the_cells_own_plots_are_shown():
+    shown = run("plot_data(x, x)", ["from splinelib.plotting import plot_data\nx = [1, 2]"])[1]
+    assert len(json.loads(shown["plot"])["panels"]) == 1
+    assert "printed" not in shown
+    assert "plot" not in run("print(ax)", ["ax = sl.Plot().points(1, 1).draw()"])[1]

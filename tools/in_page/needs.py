@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator, Sequence
 
-from splinelib.exercises._earlier_cells import steps_needed
+from splinelib.exercises._earlier_cells import plan_run
 
 IN_THE_PAGE = {"numpy", "splinelib", *sys.stdlib_module_names}
 PACKAGE_NAMES = {
@@ -25,7 +25,7 @@ def needs(code: str, earlier_cells: Sequence[str]) -> dict[str, str]:
         tree = ast.parse(code)
     except SyntaxError:
         return {"IPython": code.partition("\n")[0]}
-    _, steps = steps_needed(tree, earlier_cells, given=set())
+    steps = plan_run(tree, earlier_cells, given=set()).earlier
     return {
         PACKAGE_NAMES.get(package, package): ast.unparse(statement).partition("\n")[0]
         for statement in [*(step.statement for step in steps), *tree.body]

@@ -19,6 +19,7 @@ from tools.node import node_modules, run_program
 BROWSER = Path(__file__).with_name("browser")
 WORKBENCH = BROWSER.parents[1] / "workbench" / "browser" / "workbench.js"
 ENTRIES = (BROWSER / "exercises.js", BROWSER / "progress.js", WORKBENCH)
+ON_DEMAND = (BROWSER / "editor.js", BROWSER / "drawing.js")
 PART_BYTES = 500_000  # small enough for the progress bar to move on a slow line
 BUNDLED = (
     "pyodide",
@@ -37,22 +38,30 @@ def write_scripts(folder: Path, chapters: list[dict[str, Any]]) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     parts = {name: write_parts(folder, contents) for name, contents in runtime_files().items()}
+    bundle(ON_DEMAND, folder, {})
+    on_demand = b"".join((folder / path.name).read_bytes() for path in ON_DEMAND)
     built = {
         "chapters": chapters,
         "parts": parts,
+        "scriptVersion": hashlib.sha256(on_demand).hexdigest()[:16],
         "workerSource": (BROWSER / "worker.js").read_text(encoding="utf-8"),
     }
+    bundle(ENTRIES, folder, built)
+    shutil.copy(BROWSER / "copies.html", folder)
+    (folder / "LICENSES.txt").write_text(licences(), encoding="utf-8")
+
+
+def bundle(scripts: tuple[Path, ...], folder: Path, built: dict[str, Any]) -> None:
+    """Write each script, with all that it imports, to `folder`."""
     with tempfile.TemporaryDirectory() as scratch:
         data = Path(scratch, "built.json")
         data.write_text(json.dumps(built), encoding="utf-8")
-        entries = [f"{path.stem}={path}" for path in ENTRIES]
+        entries = [f"{path.stem}={path}" for path in scripts]
         options = ["--bundle", "--minify", "--target=es2022", "--log-level=warning"]
         if run_program(
             "esbuild", *entries, *options, f"--alias:built={data}", f"--outdir={folder}"
         ):
-            raise RuntimeError("esbuild could not bundle the exercises' scripts")
-    shutil.copy(BROWSER / "copies.html", folder)
-    (folder / "LICENSES.txt").write_text(licences(), encoding="utf-8")
+            raise RuntimeError("esbuild could not bundle the page's scripts")
 
 
 def write_parts(folder: Path, contents: bytes) -> list[str]:

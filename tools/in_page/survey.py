@@ -22,6 +22,7 @@ class Cell(NamedTuple):
     code: str
     earlier_cells: list[str]
     text: str | None  # what it prints in the notebook, unless that varies
+    pictures: int
 
 
 def visible_cells(path: Path) -> Iterator[Cell]:
@@ -37,7 +38,9 @@ def visible_cells(path: Path) -> Iterator[Cell]:
                 if output.output_type in ("stream", "execute_result")
             )
             text = None if "nbval-ignore-output" in tags(cell) else printed
-            yield Cell(f"{path.stem}, cell {index}", cell.source, earlier.copy(), text)
+            shown = [output.data["text/plain"] for output in cell.outputs if "data" in output]
+            pictures = sum(words.startswith(("<Figure", "<Live figure")) for words in shown)
+            yield Cell(f"{path.stem}, cell {index}", cell.source, earlier.copy(), text, pictures)
         earlier.append(cell.source)
 
 
@@ -52,9 +55,13 @@ class OnlyNumPy:
 
 def fault_in_run(cell: Cell, reports: list[tuple[str, str]]) -> str | None:
     """Say how what a run reported differs from the notebook's output."""
-    if errors := [text for kind, text in reports if kind in ("error", "note")]:
-        return "\n".join(errors)
+    if any(kind == "error" for kind, _ in reports):
+        return "\n".join(text for kind, text in reports if kind in ("note", "error"))
     printed = "".join(text for kind, text in reports if kind == "printed")
+    if any("could not be drawn" in text for kind, text in reports if kind in ("plot", "figure")):
+        return "A plot could not be drawn."
+    if sum(kind in ("plot", "figure") for kind, _ in reports) != cell.pictures:
+        return f"It does not draw the notebook's {cell.pictures} pictures."
     # A live figure's line of text stands in the notebook where the page has the figure.
     lines = (cell.text or "").splitlines(keepends=True)
     expected = "".join(line for line in lines if not line.startswith(("<Live figure", "<Axes")))

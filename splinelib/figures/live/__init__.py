@@ -4,11 +4,19 @@ A `Scene` holds controls, panels and read-outs. Whatever depends on a control is
 made by `frames` or by NumPy arithmetic. `LiveFigure` turns the scene into a widget.
 """
 
+from splinelib.plotting.in_page import is_listening
+
 from .controls import Handles, Selector, frames
 from .panel import Panel
 from .scene import Scene
 from .values import Live, concatenate, least_squares, where
-from .widget import LiveFigure
+
+try:
+    from .widget import LiveFigure
+except ModuleNotFoundError:
+    if not is_listening():
+        raise
+    from .plain import PlainFigure as LiveFigure  # type: ignore[assignment]
 
 __all__ = [
     "Handles",

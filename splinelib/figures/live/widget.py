@@ -2,7 +2,6 @@
 
 import base64
 import html
-import json
 import re
 import sys
 import uuid
@@ -13,6 +12,7 @@ from typing import Any
 import anywidget
 import traitlets
 
+from .plain import PlainFigure
 from .scene import Scene
 from .still import WIDTH, still_png
 
@@ -28,7 +28,7 @@ SCRIPT = re.sub(
 STYLE = (BROWSER / "figure.css").read_text("utf-8")
 
 
-class LiveFigure(anywidget.AnyWidget):
+class LiveFigure(PlainFigure, anywidget.AnyWidget):
     """A figure that the reader can play with, in a notebook or in a built page.
 
     Parameters
@@ -68,7 +68,7 @@ class LiveFigure(anywidget.AnyWidget):
         self._scene = scene
         drawing = scene.to_json()
         state = scene.to_state(drawing["start"])
-        super().__init__(_drawing=drawing, _key=uuid.uuid4().hex, state=state)
+        anywidget.AnyWidget.__init__(self, _drawing=drawing, _key=uuid.uuid4().hex, state=state)
 
     @traitlets.validate("state")
     def _complete_state(self, proposal: dict[str, Any]) -> dict[str, Any]:
@@ -79,9 +79,8 @@ class LiveFigure(anywidget.AnyWidget):
         return f"<div>{self._contents()}</div>"
 
     def _contents(self) -> str:
-        model = {"_drawing": self._drawing, "state": self._scene.to_positions(self.state)}
         # With "<" escaped, no label can close the script element.
-        data = json.dumps(model, separators=(",", ":"), allow_nan=False).replace("<", r"\u003c")
+        data = self._json_for_page().replace("<", r"\u003c")
         return (
             f"<style>{STYLE}</style>"
             f"<noscript>{html.escape(self._drawing['description'])}</noscript>"
@@ -110,6 +109,3 @@ class LiveFigure(anywidget.AnyWidget):
             view, metadata = super()._repr_mimebundle_(**options) or ({}, {})
             return view | shown, metadata
         return shown, {}
-
-    def __repr__(self) -> str:
-        return f"<Live figure: {', '.join(self._scene.controls)}>"

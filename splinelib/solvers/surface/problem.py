@@ -7,7 +7,8 @@ eigenvectors are the Demmler–Reinsch basis, and whose eigenvalues are 1/d.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 
 import numpy as np
 
@@ -19,6 +20,16 @@ from splinelib.solvers.surface.sites import Sites
 from splinelib.solvers.triangular import invert_upper
 
 _EPSILON = float(np.finfo(float).eps)
+
+
+@cache
+def _has_lapack() -> bool:
+    """SciPy's LAPACK has quicker routes than the eigenvectors, but the book's page has no SciPy."""
+    try:
+        import_module("scipy.linalg")
+    except ModuleNotFoundError:
+        return False
+    return True
 
 
 class SurfaceSpectrum(Spectrum):
@@ -73,6 +84,8 @@ class SurfaceProblem:
     @cached_property
     def spectrum(self) -> SurfaceSpectrum:
         """All that REML, GCV and df need."""
+        if not _has_lapack():
+            return self.with_directions
         matrix, target, outside = self._projected(), self._detrended, 0.0
         if self.radial.gamma is not None:
             matrix, target, outside = compressed(matrix, target, 8 * self.rounding / len(target))
@@ -87,11 +100,14 @@ class SurfaceProblem:
     @cached_property
     def with_directions(self) -> SurfaceSpectrum:
         """The spectrum, and each direction's weighted values at the sites."""
-        from scipy.linalg import eigh
+        if _has_lapack():
+            from scipy.linalg import eigh
 
-        inverse_eigenvalues, bends = eigh(
-            self._projected(), overwrite_a=True, check_finite=False, driver="evd"
-        )
+            inverse_eigenvalues, bends = eigh(
+                self._projected(), overwrite_a=True, check_finite=False, driver="evd"
+            )
+        else:
+            inverse_eigenvalues, bends = np.linalg.eigh(self._projected())
         frame, count = self._trend_qr[0], self._count_resolved(inverse_eigenvalues)
         bends = bends[:, ::-1][:, :count]
         bends = bends - frame @ (frame.T @ bends)  # Rounding mixes the trend into weak bends.
@@ -146,7 +162,7 @@ class SurfaceProblem:
         """δ for the radial functions, and a for the trend."""
         frame, to_trend = self._trend_qr
         target = self.sites.roots * self.sites.y
-        delta = self._by_cholesky(lam)
+        delta = self._by_cholesky(lam) if _has_lapack() else None
         if delta is None:
             spectrum, null_dimension = self.with_directions, frame.shape[1]
             shares = spectrum.coordinates[null_dimension:] / (spectrum.inverse_eigenvalues + lam)
@@ -191,9 +207,12 @@ class SurfaceProblem:
     @cached_property
     def _trend_qr(self) -> tuple[Floats, Floats]:
         """Q and R⁻¹ for the weighted trend."""
+        trend = self.trend(self.sites.points) * self.sites.roots[:, None]
+        if not _has_lapack():
+            frame, triangle = np.linalg.qr(trend)
+            return frame, invert_upper(triangle)
         from scipy.linalg import lapack
 
-        trend = self.trend(self.sites.points) * self.sites.roots[:, None]
         reflectors, scales, _, _ = lapack.dgeqrf(trend)
         triangle = reflectors[: len(scales)].copy()
         return lapack.dorgqr(reflectors, scales)[0], invert_upper(triangle)
@@ -206,13 +225,18 @@ class SurfaceProblem:
 
     def _projected(self, on_trend: float = 0.0) -> Floats:
         """The lower triangle of (I - QQᵀ)K(I - QQᵀ) + on_trend·QQᵀ, in a new array for LAPACK."""
-        from scipy.linalg import blas
-
         frame, roots = self._trend_qr[0], self.sites.roots
         matrix = self.radial.matrix(self.sites.points, self.sites.points, upper=True).T
         if not self.sites.is_unweighted:
             matrix *= roots
             matrix *= roots[:, None]
+        if not _has_lapack():
+            matrix = np.tril(matrix) + np.tril(matrix, -1).T
+            vars(self)["_on_frame"] = on_frame = matrix @ frame
+            half = on_frame - frame @ (frame.T @ on_frame + on_trend * np.eye(frame.shape[1])) / 2
+            return np.asarray(matrix - frame @ half.T - half @ frame.T)
+        from scipy.linalg import blas
+
         products = [blas.dsymv(1.0, matrix, frame[:, j], lower=1) for j in range(frame.shape[1])]
         vars(self)["_on_frame"] = on_frame = np.array(products).T
         within = frame.T.dot(on_frame)

@@ -1,5 +1,5 @@
-// A small CodeMirror editor for Python. Its colours are in _static/exercises.css.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+// The script of a small CodeMirror editor for Python. Its colours are in _static/exercises.css.
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import {
   bracketMatching,
@@ -10,13 +10,17 @@ import {
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
-export function makeEditor({ code, attributes, onEdit, onRun }) {
+// CodeMirror's own two seconds, between Esc and Tab, are too few for some hands.
+const TIME_TO_LEAVE_MS = 60_000;
+
+function makeEditor({ code, selection, attributes, onEdit, onRun }) {
   const run = () => {
     onRun();
     return true;
   };
   const view = new EditorView({
     doc: code,
+    selection,
     extensions: [
       pythonLanguage,
       syntaxHighlighting(classHighlighter),
@@ -27,10 +31,11 @@ export function makeEditor({ code, attributes, onEdit, onRun }) {
       lineNumbers(),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ ...attributes, tabindex: "0" }),
-      // Tab is left unbound, so that it moves on through the page.
       keymap.of([
         { key: "Shift-Enter", run },
         { key: "Mod-Enter", run },
+        { key: "Escape", run: letTabLeave },
+        indentWithTab,
         ...defaultKeymap,
         ...historyKeymap,
       ]),
@@ -43,12 +48,17 @@ export function makeEditor({ code, attributes, onEdit, onRun }) {
   view.dom.addEventListener("keydown", (event) => event.stopPropagation());
   return {
     element: view.dom,
-    get code() {
-      return view.state.doc.toString();
-    },
-    set code(insert) {
-      if (insert === this.code) return;
+    read: () => view.state.doc.toString(),
+    write(insert) {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, userEvent: "page" });
     },
+    focus: () => view.focus(),
   };
 }
+
+function letTabLeave(view) {
+  view.setTabFocusMode(TIME_TO_LEAVE_MS);
+  return true;
+}
+
+document.currentScript.makeEditor = makeEditor;

@@ -1,19 +1,31 @@
-// Loads the files of the page's Python, which arrive as scripts so that file:// allows them.
-import { parts } from "built";
+// Loads what the page needs only once code is edited or run. It all arrives as scripts, Python's
+// files too, because file:// allows nothing else.
+import { parts, scriptVersion } from "built";
 
 const FOLDER = document.currentScript.src;
+const loading = new Map();
 
-function loadPart(name) {
+// Resolves to the script's element, on which the script leaves what it brings.
+function addScript(name) {
   return new Promise((resolve, reject) => {
     const script = document.createElement("script");
     script.src = new URL(name, FOLDER);
-    script.onload = script.onerror = () => {
+    script.onload = script.onerror = ({ type }) => {
       script.remove();
-      if (script.base64) resolve(script.base64);
+      if (type === "load") resolve(script);
       else reject(new Error("a file did not arrive. Check your connection, or reload the page."));
     };
     document.head.append(script);
   });
+}
+
+// Loads a script once, unless it fails.
+export function loadScript(name) {
+  if (!loading.has(name)) {
+    loading.set(name, addScript(`${name}?v=${scriptVersion}`));
+    loading.get(name).catch(() => loading.delete(name));
+  }
+  return loading.get(name);
 }
 
 function decode(base64) {
@@ -28,7 +40,7 @@ export async function loadFiles(onProgress) {
   const total = Object.values(parts).flat().length;
   let arrived = 0;
   async function loadBytes(part) {
-    const bytes = decode(await loadPart(part));
+    const bytes = decode((await addScript(part)).base64);
     onProgress(++arrived / total);
     return bytes;
   }

@@ -70,6 +70,10 @@ function livePanel({ x, y, title, names, equalAspect, marks }, count) {
   };
 }
 
+export function addStyle() {
+  if (!document.getElementById("plot-style")) document.head.append(html("style", { id: "plot-style" }, STYLE));
+}
+
 // Appends the figure to `element`, and returns it. `figure` is the JSON, parsed or not.
 export function drawPlot(element, figure) {
   const { panels: plots, shareY } = typeof figure === "string" ? JSON.parse(figure) : figure;
@@ -82,8 +86,7 @@ export function drawPlot(element, figure) {
   );
   for (const spec of alike) spec.y.limits ??= shared;
 
-  if (!document.getElementById("plot-style"))
-    document.head.append(html("style", { id: "plot-style" }, STYLE));
+  addStyle();
   const panels = specs.map((spec) => makePanel(spec, null, [valueOf]));
   const drawn = html(
     "div",

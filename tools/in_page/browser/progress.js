@@ -1,10 +1,11 @@
 // Adds the reader's progress through the keyboard exercises, by chapter, to the landing page.
 import { chapters } from "built";
 import { html } from "../../../splinelib/figures/live/browser/dom.js";
+import { allSections, chooseAndLoad, download } from "./transfer.js";
 import * as work from "./work.js";
 
 const everyExercise = chapters.flatMap(({ exercises }) => exercises);
-const isSolved = (exercise) => work.load(exercise).solved;
+const isSolved = (exercise) => work.load(work.exerciseKey(exercise)).solved;
 
 // The link leads to the chapter's first unsolved exercise.
 function chapterRow({ page, title, exercises }) {
@@ -23,17 +24,20 @@ function chapterRow({ page, title, exercises }) {
 const summary = html("p");
 const list = html("ul");
 const downloadButton = html("button", { type: "button" }, "Download my work");
-downloadButton.addEventListener("click", () => work.download());
+downloadButton.addEventListener("click", download);
+const loadButton = html("button", { type: "button" }, "Load my work");
+const outcome = html("p", { role: "status" });
+loadButton.addEventListener("click", () => chooseAndLoad((text) => (outcome.textContent = text)));
 
 function refresh() {
   const solved = everyExercise.filter(isSolved).length;
-  summary.textContent = `You have solved ${solved} of the ${everyExercise.length} keyboard exercises. Your work is kept in this browser, and sent nowhere.`;
+  summary.textContent = `You have solved ${solved} of the ${everyExercise.length} keyboard exercises. Your work is kept in this browser, and sent nowhere. To move it to another, download it here and load it there.`;
   list.replaceChildren(...chapters.map(chapterRow));
-  downloadButton.hidden = !everyExercise.some((exercise) => work.load(exercise).code);
+  downloadButton.hidden = !allSections().length;
 }
 
 refresh();
-work.onChangeElsewhere(refresh);
-const parts = [html("h2", {}, "Your progress"), summary, list, downloadButton];
+work.onChange(refresh);
+const parts = [html("h2", {}, "Your progress"), summary, list, downloadButton, " ", loadButton, outcome];
 const section = html("section", { id: "your-progress", class: "exercise-progress" }, ...parts);
 document.querySelector("article > section").append(section);
