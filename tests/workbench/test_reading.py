@@ -134,6 +134,7 @@ def test_yes_or_no(read):
     text = "x,y\n1,alive\n2,Dead\n3,dead\n"
     key, offered = options(read(text, "yes or no"))
     assert read(text, "yes or no", {key: offered["dead"]})["y"] == [0, 1, 1]
+    assert "“<1” (row 2)" in read("x,y\n<1,no\n2,no\n3,yes\n", "yes or no")["questions"][0]["text"]
     assert "has 3" in read(f"{text}4,lost\n", "yes or no")["error"]
 
 

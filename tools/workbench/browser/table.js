@@ -72,7 +72,12 @@ function findHeader(rows, columns) {
     !words(row) && filled(row) > 1 && columns.some((j) => isValue(row.cells[j] ?? ""));
   const first = rows.findIndex(isData);
   const above = rows.slice(0, first < 0 ? 1 : first);
-  const scores = above.map((row) => (filled(row) > 1 && !isUnits(row) ? words(row) : 0));
+  // A row such as "<5, no" is data with a faulty number, as its label comes again among the data.
+  const data = rows.slice(above.length, above.length + 200).filter(isData);
+  const recurs = (cell, j) => isWord(cell) && data.some(({ cells }) => cells[j] === cell);
+  const isFaulty = ({ cells }) => cells.some(recurs) && columns.some((j) => /\d/.test(cells[j]));
+  const mayName = (row) => filled(row) > 1 && !isUnits(row) && !isFaulty(row);
+  const scores = above.map((row) => (mayName(row) ? words(row) : 0));
   return scores.lastIndexOf(Math.max(1, ...scores));
 }
 
