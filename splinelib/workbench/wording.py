@@ -51,15 +51,20 @@ def meaning(script: Script) -> str:
 
 
 def extremes(grid: Array, curve: Floats, low: Floats, high: Floats) -> str:
-    """Where the curve is lowest and highest, to two digits of the band's width there."""
+    """Where the curve is lowest and highest, to two digits of the band's width there.
 
-    def describe(i: np.intp) -> str:
-        value, start, end = _rounded([curve[i], low[i], high[i]], high[i] - low[i])
-        return f"{value} (95% interval {start} to {end}) at x = {_place(grid, i)}"
-
-    ends = f"It is lowest, {describe(curve.argmin())}, and highest, {describe(curve.argmax())}."
-    is_level = low.max() <= high.min()
-    return ends + " A level line fits inside the band, so no change is clear." * bool(is_level)
+    With no interval: the band covers least at a peak, as chapter 16 shows.
+    """
+    if low.max() <= high.min():
+        return "A level line fits inside the band, so the data show no clear change."
+    lowest, highest = (
+        f"{_rounded(curve[i], high[i] - low[i])} at x = {_place(grid, i)}"
+        for i in (curve.argmin(), curve.argmax())
+    )
+    return (
+        f"It is lowest, {lowest}, and highest, {highest}. Smoothing flattens a sharp peak or dip, "
+        "so the true one may reach beyond the band."
+    )
 
 
 def in_plain_words(checks: Checks, script: Script, rows: Array) -> list[dict[str, str]]:
@@ -79,16 +84,16 @@ def in_plain_words(checks: Checks, script: Script, rows: Array) -> list[dict[str
     return worded
 
 
-def _rounded(values: list[float], width: float) -> list[str]:
+def _rounded(value: float, width: float) -> str:
     if not 1e-9 < width < 1e9:
-        return [f"{value:.6g}".replace("-", "−") for value in values]
+        return f"{value:.6g}".replace("-", "−")
     digits = 1 - math.floor(math.log10(width))
-    return [f"{round(v, digits) + 0:.{max(digits, 0)}f}".replace("-", "−") for v in values]
+    return f"{round(value, digits) + 0:.{max(digits, 0)}f}".replace("-", "−")
 
 
 def _place(grid: Array, i: np.intp) -> str:
     """No finer than the grid can tell."""
     if grid.dtype.kind != "M":
-        return _rounded([grid[i]], (grid[-1] - grid[0]) / 10)[0]
+        return _rounded(grid[i], (grid[-1] - grid[0]) / 10)
     is_long = grid[-1] - grid[0] > np.timedelta64(30, "D")
     return str(np.datetime_as_string(grid[i], "D" if is_long else "s")).replace("T", " ")

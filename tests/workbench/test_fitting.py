@@ -102,6 +102,13 @@ def test_an_amount_with_zeros_gives_the_mean_in_any_unit():
         assert_allclose(np.array(tiny["columns"][name]) * 1e6, result["columns"][name], rtol=1e-3)
 
 
+def test_the_words_place_a_trough_and_claim_none_in_noise():
+    x = np.linspace(0, 10, 400)
+    noise = np.resize([0.5, -0.5, -0.5, 0.5], 400)
+    assert "at x = 3.0, and" in curve(request("measurement", (x - 3) ** 2 + noise, x))["extremes"]
+    assert "no clear change" in curve(request("measurement", noise, x), 4.0)["extremes"]
+
+
 def test_checks_answer_questions_and_name_the_readers_own_row():
     wild = Y["measurement"] + 5 * (np.arange(150) == 40)
     outliers = checks(request("measurement", wild))[-1]

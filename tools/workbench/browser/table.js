@@ -62,7 +62,9 @@ const widthOf = (rows) => rows.reduce((most, { cells }) => Math.max(most, cells.
 function valueColumns(rows) {
   const some = sample(rows);
   const count = (j, test) => some.filter(({ cells }) => test(cells[j] ?? "")).length;
-  return [...Array(widthOf(some)).keys()].filter((j) => count(j, isValue) > count(j, isWord));
+  return [...Array(widthOf(some)).keys()].filter(
+    (j) => count(j, isValue) >= Math.max(count(j, isWord), 1),
+  );
 }
 
 // Of the rows above the data, the header has the most words over numbers. It is -1 if there is none.
