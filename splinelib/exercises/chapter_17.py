@@ -28,6 +28,15 @@ def _ratio_from(
     return np.exp(fit.terms["treated"].contrast(True, False))
 
 
+def _ratio_by_hand(seizures: np.ndarray, baseline: np.ndarray, treated: np.ndarray) -> np.ndarray:
+    """With limits 1.96 standard errors either side of the summary's coefficient."""
+    table = {"before": np.log(baseline), "treated": treated}
+    terms = [sl.smooth("before"), sl.factor("treated")]
+    fit = sl.additive_model(table, seizures, terms=terms, family="negative_binomial")
+    estimate, error, _ = fit.coefficients["treated=True"]
+    return np.asarray(np.exp(estimate + np.array([0, -1.96, 1.96]) * error))
+
+
 _VISITS = sl.datasets.epilepsy()
 _FIRST = _VISITS["period"] == 1
 _TRIAL = (
@@ -58,6 +67,12 @@ EXERCISES = [
         "17.3",
         solution=rate_ratio,
         cases=[_TRIAL, tuple(column[_TRIAL[0] < 300] for column in _TRIAL)],
+        also_right=[
+            lambda seizures, baseline, treated: _ratio_from(
+                seizures, np.log(baseline), treated, family="negative_binomial", noise="classical"
+            ),
+            _ratio_by_hand,
+        ],
         mistakes={
             "those are logarithms: exponentiate them": (
                 lambda seizures, baseline, treated: np.log(rate_ratio(seizures, baseline, treated))

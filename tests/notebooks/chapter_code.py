@@ -4,7 +4,7 @@ import ast
 
 import nbformat
 
-from splinelib.exercises._earlier_cells import steps_needed
+from splinelib.exercises._earlier_cells import plan_run
 from tools import CHAPTERS
 
 
@@ -16,7 +16,7 @@ def cells_of(chapter, kind):
 def run_after(chapter, code):
     """Run `code` after those of the chapter's statements that it needs, and return the names."""
     tree = ast.parse(code)
-    _, steps = steps_needed(tree, cells_of(chapter, "code"), set())
+    steps = plan_run(tree, cells_of(chapter, "code"), set()).earlier
     names = {}
     program = ast.Module([*(step.statement for step in steps), *tree.body], [])
     exec(compile(program, "<chapter>", "exec"), names)
