@@ -26,19 +26,17 @@ AMOUNT = Method(
     scale="logarithm",
     takes_log=True,
 )
-# Zero has no logarithm, so this is quasi-Poisson. The library estimates a dispersion only above 1.
-# These weights put it there whatever the unit of y, and then cancel out of the curve and its band.
 AMOUNT_WITH_ZEROS = Method(
     "The curve is the mean of y at each x, zeros included. Since zero has no logarithm, y is "
     "fitted like a count whose variance is an estimated multiple of its mean (quasi-Poisson). "
-    "The size of the dispersion in the summary then depends on a choice of unit, and is no fault.",
-    'family="poisson", weights=np.full(len(y), 1000 / y.mean())',
+    "That multiple is the summary's dispersion, and depends on the unit of y.",
+    'family="poisson"',
     scale="logarithm",
     checks_spread=False,  # The check compares the variance with a count's.
 )
 COUNT = Method(
-    "The curve is the mean count at each x. The band allows for counts that vary more than "
-    "Poisson counts would.",
+    "The curve is the mean count at each x. The band allows for counts that clearly vary more, or less, "
+    "than Poisson counts would.",
     'family="poisson"',
     scale="logarithm",
 )
