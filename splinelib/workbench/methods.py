@@ -35,8 +35,8 @@ AMOUNT_WITH_ZEROS = Method(
     checks_spread=False,  # The check compares the variance with a count's.
 )
 COUNT = Method(
-    "The curve is the mean count at each x. The band allows for counts that clearly vary more, or less, "
-    "than Poisson counts would.",
+    "The curve is the mean count at each x. The band allows for counts that clearly vary more, or "
+    "less, than Poisson counts would.",
     'family="poisson"',
     scale="logarithm",
 )
