@@ -271,7 +271,7 @@ RIGHT = {
     "9.6": [peaks_by_least_squares, peaks_of_fits],
     "13.2": [staircase_by_patient, staircase_by_the_library],
     "13.3": [step_by_working_response, step_by_inverse],
-    "13.5": [ratio_in_three_numbers],
+    "13.5": [ratio_in_three_numbers, ratio_and_a_pair],
     "15.2": [cubic_by_interpolation, cubic_by_its_legs],
     "15.3": [part_by_interpolation, part_by_shorter_curves],
     "15.4": [share_by_scipy, share_by_curvature],
