@@ -62,3 +62,13 @@ def test_state_goes_both_ways(page, notebook_url):
         position += step
         expect(slider).to_have_value(str(position), timeout=PATIENCE_MS)
         expect(slider).to_be_focused()
+
+    # Every other key is still JupyterLab's.
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(1)
+    page.keyboard.press("Control+s")
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=PATIENCE_MS)
+    page.keyboard.press("Escape")
+    expect(slider).not_to_be_focused(timeout=PATIENCE_MS)
+    shown.control("lam").locator(".live-track").click()
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator(".jp-InputPrompt").first).to_have_text("[4]:", timeout=PATIENCE_MS)

@@ -2,6 +2,7 @@
 import { html } from "./dom.js";
 import { evaluator } from "./graph.js";
 import { makeButton, makeInput, makeReadout } from "./inputs.js";
+import { claimKeys } from "./keys.js";
 import { makePanel } from "./panel.js";
 
 const PAGE_HEADER_PX = 58;
@@ -51,10 +52,7 @@ export function render({ model, el }) {
     html("div", { class: "live-readouts", "aria-live": "polite" }, ...elements(readouts)),
     html("div", { class: "live-inputs" }, ...elements(inputs), html("div", { class: "live-buttons" }, ...buttons)),
   );
-  // JupyterLab takes the keys to move between cells, unless the focused element itself says no.
-  for (const control of figure.querySelectorAll("input, button, .live-handle")) {
-    control.dataset.lmSuppressShortcuts = true;
-  }
+  claimKeys();
   el.append(figure);
 
   function update() {
