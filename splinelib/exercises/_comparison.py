@@ -58,6 +58,23 @@ def fault_in_form(answer: Any, expected: Any) -> str | None:
     return None
 
 
+def fault_in_values(answer: Any, expected: Any) -> str:
+    """Say what can be said of any wrong answer that has the right form."""
+    ours, yours = _flat(expected), _flat(_packed_like(answer, expected))
+    if np.isfinite(ours).all() and ours.any():
+        if np.abs(yours - ours).max() < 1e-4 * np.abs(ours).max():
+            return (
+                "your result is close, but not close enough: look for a rounded number, an "
+                "approximation, or a loop that stops too soon"
+            )
+        factor = yours @ ours / (ours @ ours)
+        if factor and len(ours) > 1 and is_close(yours / factor, ours, 1e-8):
+            words = f"each of your values is {factor:.4g} times what it should be"
+            is_percent = np.isclose(factor, [100, 0.01]).any()
+            return f"{words}, as if a fraction and per cent were mixed up" if is_percent else words
+    return "the shape of your result is right, but its values are not"
+
+
 def show(value: Any) -> str:
     """Return a short text for an argument or a result."""
     if isinstance(value, tuple):
@@ -84,6 +101,12 @@ def _is_row_of_numbers(expected: Any) -> bool:
     if isinstance(expected, tuple):
         return all(isinstance(part, np.ndarray) and not part.ndim for part in expected)
     return isinstance(expected, np.ndarray) and expected.ndim == 1
+
+
+def _flat(result: Any) -> np.ndarray:
+    return (
+        np.hstack([_flat(part) for part in result]) if isinstance(result, tuple) else result.ravel()
+    )
 
 
 def _form(array: np.ndarray) -> str:

@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from splinelib.exercises._comparison import as_numbers, fault_in_form, is_close, show
+from splinelib.exercises._comparison import (
+    as_numbers,
+    fault_in_form,
+    fault_in_values,
+    is_close,
+    show,
+)
 
 Arguments = tuple[Any, ...]
 
@@ -120,7 +126,7 @@ class Exercise:
         return (
             fault_in_form(answer, expected)
             or (self.diagnose and self.diagnose(answer, *case))
-            or "the shape of your result is right, but its values are not"
+            or fault_in_values(answer, expected)
         )
 
     def _inputs(self, case: Arguments) -> str:

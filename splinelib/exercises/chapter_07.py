@@ -38,6 +38,8 @@ def diagnose_leanest(
 ) -> str | None:
     if answer[1] <= 1:
         return "your age is not above 1: mask both the ages and the fitted values"
+    if not np.isclose(age, answer[1]).any():
+        return "your age is not one of the observed ages: search the fitted values, not a grid"
     return None
 
 

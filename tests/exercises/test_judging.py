@@ -28,7 +28,9 @@ PAIR = Exercise("0.2", lambda n: (np.eye(n), n), [(2,), (3,)], {})
     [
         (lambda x, knot: np.where(x > knot, x, 0), "subtract the knot"),
         (lambda x, knot: abs(x - knot), "not zero on the left"),
-        (lambda x, knot: hinge(x, knot) * (1 + 1e-6), "its values are not"),
+        (lambda x, knot: hinge(x, knot) * (1 + 1e-6), "close, but not close enough"),
+        (lambda x, knot: hinge(x, knot) / 100, "0.01 times what it should be, as if a fraction"),
+        (lambda x, knot: hinge(x, knot) ** 2, "its values are not"),
         (lambda x, knot: hinge(x, 0.5), "knot = -1.0"),
         (lambda x, knot: None, "`return` may be missing"),
         (lambda x, knot: "0.5", "not a str"),

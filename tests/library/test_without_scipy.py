@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from scipy.linalg import solve_triangular
 
+import splinelib as sl
 from splinelib.noise.likelihood_ratio import f_tail
 from splinelib.selection.root import find_root
 from splinelib.solvers.triangular import invert_upper
@@ -48,3 +49,18 @@ def test_the_tail_of_f_is_scipys(count, dof):
     tails = np.where(ratios < 0.1, 1 - law.cdf(ratios), law.sf(ratios))  # Old SciPy's sf rounds x.
     ours = [f_tail(ratio * count, count, dof) for ratio in ratios]
     np.testing.assert_allclose(ours, tails, rtol=1e-8, atol=1e-290)
+
+
+@pytest.mark.parametrize("fit_surface", [sl.thin_plate_spline, sl.radial_basis_fit])
+@pytest.mark.parametrize("options", [{}, {"lam": 0.5}, {"weights": 1 + np.arange(52) % 3}])
+def test_a_surface_is_the_same_without_lapacks_quicker_routes(monkeypatch, fit_surface, options):
+    survey = sl.datasets.heights()
+    points, new = np.column_stack([survey["x_ft"], survey["y_ft"]]), [[150, 150], [40, 400]]
+
+    def results():
+        fit = fit_surface(points, survey["height_ft"], noise="classical", **options)
+        return [fit.df, *fit(new), *fit.standard_error(new)]
+
+    expected = results()
+    monkeypatch.setattr("splinelib.solvers.surface.problem._has_lapack", lambda: False)
+    np.testing.assert_allclose(results(), expected, rtol=1e-6)

@@ -13,6 +13,8 @@ function claimKey(event) {
   const control = event.target;
   if (!control.matches?.(".live-figure :is(input, button, .live-handle)")) return;
   control.toggleAttribute("data-lm-suppress-shortcuts", usesKey(control, event));
+  // To JupyterLab the cell is in command mode already, so it would leave the focus here.
+  if (event.key === "Escape") control.closest(".jp-Cell")?.focus({ preventScroll: true });
   setTimeout(() => control.removeAttribute("data-lm-suppress-shortcuts"));
 }
 
