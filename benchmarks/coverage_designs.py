@@ -32,7 +32,10 @@ class Sample:
 
 @dataclass
 class Design:
-    """`mgcv` is the family to give ``gam``, or None where it has no such band by default."""
+    """`mgcv` is the family to give ``gam``, or None where it has no such band by default.
+
+    A design that `has_effect` has independent noise, and counts how often a clear effect is lost.
+    """
 
     name: str
     draw: Callable[[Generator], Sample]
@@ -41,6 +44,7 @@ class Design:
     kind: str = "pointwise"
     mgcv: str | None = "gaussian"
     samples: int = 200
+    has_effect: bool = False
 
 
 def wave(rng: Generator, cycles: float = 1.0, height: float = 2.0) -> Callable[[Floats], Floats]:
@@ -149,6 +153,84 @@ def cycles(rng: Generator, count: int) -> Sample:
     return Sample(x, rng.normal(curve(x), 0.2), curve)
 
 
+def spaced(rng: Generator, low: int, high: int) -> Floats:
+    """Even or uniform x on [0, 1], of any number in this range."""
+    n = rng.integers(low, high + 1)
+    return np.linspace(0, 1, n) if rng.random() < 0.5 else np.sort(rng.random(n))
+
+
+def independent(rng: Generator, x: Floats, curve: Callable[[Floats], Floats]) -> Sample:
+    return Sample(x, rng.normal(curve(x)), curve)
+
+
+def seasons(rng: Generator, counts: tuple[int, int], rows: tuple[int, int]) -> Sample:
+    """So many cycles of so many rows each, with a second harmonic."""
+    count, period = rng.integers(counts[0], counts[1] + 1), rng.integers(rows[0], rows[1] + 1)
+    height, (first, second) = rng.uniform(2.5, 5), rng.uniform(0, 2 * np.pi, 2)
+    harmonic = rng.uniform(0, 0.3) * (period >= 10)
+
+    def curve(x: Floats) -> Floats:
+        angle = 2 * np.pi * x / period
+        return height * (np.cos(angle + first) + harmonic * np.cos(2 * angle + second))
+
+    return independent(rng, np.arange(float(count * period)), curve)
+
+
+def peaks(rng: Generator, count: int, heights: tuple[float, float]) -> Callable[[Floats], Floats]:
+    """Gaussian or Lorentzian, each in its own stretch of [0, 1]."""
+    centres = (np.arange(count) + rng.uniform(0.25, 0.75, count)) / count
+    widths, sizes = rng.uniform(0.025, 0.05, count), rng.uniform(*heights, count)
+    has_tails = rng.random() < 0.5
+
+    def curve(x: Floats) -> Floats:
+        squares = ((x[:, None] - centres) / widths) ** 2
+        return np.asarray((1 / (1 + squares) if has_tails else np.exp(-squares)) @ sizes)
+
+    return curve
+
+
+def bumps(rng: Generator, count: int, heights: tuple[float, float]) -> Sample:
+    return independent(rng, spaced(rng, 100, 200), peaks(rng, count, heights))
+
+
+def step(rng: Generator) -> Sample:
+    place, height = rng.uniform(0.25, 0.75), rng.uniform(3, 15)
+    return independent(rng, spaced(rng, 80, 200), lambda x: height * (x > place))
+
+
+def chirp(rng: Generator) -> Sample:
+    height, speed = rng.uniform(3, 6), rng.uniform(25, 50)
+    return independent(rng, spaced(rng, 200, 300), lambda x: height * np.sin(speed * x * x))
+
+
+def doses(rng: Generator) -> Sample:
+    levels = np.append(0, 2.0 ** np.arange(rng.integers(5, 8)))
+    top, half = rng.uniform(5, 15), rng.uniform(1, 4)
+    return independent(rng, levels.repeat(rng.integers(4, 9)), lambda x: top * x / (x + half))
+
+
+def skewed_few(rng: Generator) -> Sample:
+    x, slope = rng.lognormal(0, rng.uniform(0.6, 1.2), rng.integers(100, 300)), rng.uniform(1, 3)
+    return independent(rng, x, lambda x: slope * np.log(x))
+
+
+def heavy_tailed(rng: Generator) -> Sample:
+    n, rho, curve = rng.integers(100, 301), rng.uniform(0.4, 0.8), wave(rng)
+    shocks = rng.standard_t(4, n + 50) * np.sqrt((1 - rho * rho) / 2)
+    x = np.linspace(0, 1, n)
+    return Sample(x, curve(x) + signal.lfilter([1], [1, -rho], shocks)[50:], curve)
+
+
+def peak_in_ar1(rng: Generator) -> Sample:
+    x, curve = np.linspace(0, 1, rng.integers(100, 301)), peaks(rng, 1, (6, 15))
+    return Sample(x, curve(x) + ar1(rng, np.full(len(x) - 1, rng.uniform(0.4, 0.7))), curve)
+
+
+def shared_by_ties(rng: Generator) -> Sample:
+    x, curve = rng.random(40).repeat(4), wave(rng)
+    return Sample(x, rng.normal(curve(x) + rng.normal(0, 0.8, 40).repeat(4), 0.6), curve)
+
+
 def additive(x: Floats, y: Floats, **options: Any) -> Any:
     return sl.additive_model(x[:, None], y, **options)
 
@@ -166,6 +248,21 @@ DESIGNS = [
         "Three cycles, 100 times the noise, 60 rows",
         partial(series, n=60, rho=0.0, cycles=3, height=100),
     ),
+    *(
+        Design(name, draw, has_effect=True, samples=100)
+        for name, draw in {
+            "Two cycles of 12 to 15 rows": partial(seasons, counts=(2, 2), rows=(12, 15)),
+            "Five to twelve cycles of 12 rows": partial(seasons, counts=(5, 12), rows=(12, 12)),
+            "Cycles of 4 to 8 rows": partial(seasons, counts=(6, 15), rows=(4, 8)),
+            "A peak of 5 to 25 s.d.": partial(bumps, count=1, heights=(5, 25)),
+            "Three bumps of 5 to 15 s.d.": partial(bumps, count=3, heights=(5, 15)),
+            "Three bumps of 2 to 5 s.d.": partial(bumps, count=3, heights=(2, 5)),
+            "A step": step,
+            "A wave that speeds up": chirp,
+            "Dose and response, 6 to 8 doses": doses,
+            "Log-normal x, 100 to 300 rows": skewed_few,
+        }.items()
+    ),
     Design("AR(1), ρ = 0.3, 100 rows", partial(series, n=100, rho=0.3)),
     Design("AR(1), ρ = 0.8, 100 rows", _STRONG),
     Design("The same, the slope", _STRONG, kind="slope", mgcv=None),
@@ -174,6 +271,11 @@ DESIGNS = [
     Design("The same, P-spline", _STRONG, _PENALIZED, samples=100),
     Design("The same, additive model", _STRONG, additive, samples=100),
     Design("AR(1), ρ = 0.8, 400 rows", partial(series, n=400, rho=0.8)),
+    Design("AR(1), ρ = 0.8, 50 rows", partial(series, n=50, rho=0.8)),
+    Design("AR(1), ρ = 0.6, 2,000 rows", partial(series, n=2000, rho=0.6), samples=30),
+    Design("AR(1) with heavy tails, 100 to 300 rows", heavy_tailed),
+    Design("A peak in AR(1) noise", peak_in_ar1),
+    Design("Four rows that err together at each of 40 x", shared_by_ties),
     Design("AR(1) at 200 uneven times", uneven),
     Design("AR(1) at 100 times, three rows at each", tied),
     Design("S.d. grows tenfold: noisiest fifth", _NOISIEST),
@@ -226,6 +328,7 @@ DESIGNS = [
     ),
     Design("Noise that is itself smooth, 300 rows", smooth_noise),
     Design("AR(1), ρ = 0.9, plus independent errors, 500 rows", partial(drift, n=500)),
+    Design("The same, 300 rows", partial(drift, n=300)),
     Design("The same, 100 rows", partial(drift, n=100)),
     Design("A line with a faint bend, 300 rows", faint_bend),
 ]

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from splinelib([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -19,10 +21,17 @@ try:
 except ModuleNotFoundError:
     numba = None
 
+_IS_COMPILED = numba is not None and not numba.config.DISABLE_JIT
+
+# Loops whose passes do not depend on each other. Without Numba each makes one pass, with an array
+# of all its indices, so that NumPy does the looping. `each_row` may enclose `each_column`.
+each_row: Any = range if _IS_COMPILED else lambda count: [np.arange(count)[:, None]]
+each_column: Any = range if _IS_COMPILED else lambda count: [np.arange(count)]
+
 
 def compiled(function: _Function, *, reorder_sums: bool = False, inline: bool = False) -> _Function:
     """Compile on first call and cache on disk. Only fused multiply-adds change the rounding."""
-    if numba is None or numba.config.DISABLE_JIT:
+    if not _IS_COMPILED:
         return function
     kernel: Any = numba.njit(
         nogil=True,

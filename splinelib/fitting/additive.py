@@ -24,6 +24,7 @@ from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
 from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Table, TableLike, check_model_table
+from splinelib.noise.auto import noise_test
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
@@ -88,8 +89,8 @@ def additive_model(
         variance that changes with it or with a column, and, unless there are 64 or more random
         effects, for correlation along a numeric column; the order of the rows plays no part.
         "ar1" models correlated Gaussian noise, as in :func:`smoothing_spline`: along a column of
-        time stamps that a term uses, or else along whichever numeric column, or the order of the
-        rows, gains most. ``fit.time`` says which.
+        time stamps that a term uses, or else along whichever numeric column, gains most, or the
+        order of the rows if that clearly gains more. ``fit.time`` says which.
     weights, missing
         As for :func:`smoothing_spline`; with a family, as for :func:`penalized_spline`.
 
@@ -137,7 +138,9 @@ def additive_model(
         requests = roomier if fits_limits(roomier) else requests
     while True:
         fitter.fit(requests)
-        finer_requests, at_cap = refined(requests, fitter.builder, *fitter.evidence())
+        finer_requests, at_cap = refined(
+            requests, fitter.builder, *fitter.evidence(), noise_test(noise)
+        )
         if finer_requests is None:
             return fitter.result(at_cap)
         requests = finer_requests

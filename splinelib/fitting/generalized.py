@@ -12,8 +12,9 @@ from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design,
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
+from splinelib.noise.auto import noise_test
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.generalized import GeneralizedFit
-from splinelib.results.spline import BasisPosterior
 from splinelib.selection.basis_size import grown
 from splinelib.solvers.quadrature import gauss_rule, power_sums
 from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout, lay_out
@@ -70,7 +71,7 @@ def _fit(
     layout = lay_out(x, data.axis, *options)
     if grow:
         cap = 100 if layout.penalty_name == "ridge" else MAX_ITERATED_KNOTS
-        curve, at_cap = grown(x, layout, smoothness, cap, fit_on, examine)
+        curve, at_cap = grown(x, layout, smoothness, cap, fit_on, examine, None, noise_test(noise))
     else:
         curve, at_cap = fit_on(layout), False
     fitted_family = curve.choice.likelihood.family

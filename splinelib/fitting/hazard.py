@@ -18,8 +18,8 @@ from splinelib.families.links import LOG
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness
 from splinelib.inputs.survival import check_survival
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.hazard import HazardFit
-from splinelib.results.spline import BasisPosterior
 from splinelib.selection.basis_size import GROWTH, is_limiting
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.irls import NoMaximumError

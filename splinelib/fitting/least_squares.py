@@ -10,8 +10,10 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
+from splinelib.noise.auto import noise_test
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.basis import BasisFit, MonotoneFit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.selection.basis_size import grown
 from splinelib.selection.correlation import choose_basis_rho, df_under_ar1
 from splinelib.selection.one_lambda import choose_lam
@@ -54,7 +56,9 @@ def fit_least_squares(
         # On too few knots a fast wave passes for correlated noise, and leaves no pattern to find.
         guided = noise == "ar1" and smoothness.criterion and not layout.periodic
         expected_df = df_under_ar1(data) if guided else None
-        attempt, at_cap = grown(rows.x, layout, smoothness, cap, fit_on, examine, expected_df)
+        attempt, at_cap = grown(
+            rows.x, layout, smoothness, cap, fit_on, examine, expected_df, noise_test(noise)
+        )
     else:
         attempt, at_cap = fit_on(layout), False
     layout, problem, fit = attempt

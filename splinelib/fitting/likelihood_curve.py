@@ -13,7 +13,8 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.families.distributions import Family
 from splinelib.families.response import Response
 from splinelib.inputs.options import Smoothness
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.noise.band import BasisPosterior
+from splinelib.results.spline import Spline
 from splinelib.selection import laplace
 from splinelib.selection.doubt import MATTERS_BELOW_DF, doubt_root
 from splinelib.selection.laplace import Choice, Plan

@@ -9,6 +9,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
+from splinelib.noise.auto import noise_test
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.spline import Spline
 from splinelib.selection.basis_size import grown, is_limiting
@@ -98,7 +99,7 @@ class Quantiles:
 
 
 def prepared(
-    data: Data, layout: Layout, smoothness: Smoothness, grow: bool
+    data: Data, layout: Layout, smoothness: Smoothness, grow: bool, noise: str = "classical"
 ) -> tuple[Quantiles, bool]:
     """The problem on `layout`, or if `grow` on as many knots as it needs; and if at the cap."""
     if not grow:
@@ -110,13 +111,14 @@ def prepared(
         MAX_ITERATED_KNOTS,
         lambda layout: Quantiles(data, layout, smoothness),
         Quantiles.lack_of_fit,
+        is_noise=noise_test(noise),
     )
 
 
 def fit_quantile(
     data: Data, layout: Layout, quantile: float, smoothness: Smoothness, grow: bool, noise: str
 ) -> QuantileFit:
-    quantiles, at_cap = prepared(data, layout, smoothness, grow)
+    quantiles, at_cap = prepared(data, layout, smoothness, grow, noise)
     level, problem, layout = quantiles.fit(quantile), quantiles.problem, quantiles.layout
     coefficients, count = quantiles.in_basis_order(level.coefficients), len(problem.y)
     # A curve that is made to pass through every row says nothing about the noise.

@@ -16,8 +16,9 @@ from splinelib.fitting.least_squares import fit_ar1
 from splinelib.inputs.columns import listed
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import NOISES, Smoothness, check_choice, check_count
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.basis import BasisFit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.solvers.basis_problem import ScaledRows
 from splinelib.solvers.reduction import Reduced
 from splinelib.solvers.triangular import invert_upper, scaled_condition

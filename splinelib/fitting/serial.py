@@ -7,12 +7,18 @@ from functools import cache
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.scan import scan_lam, scan_rho, span_in_gaps, tie_ratio
+from splinelib.noise.scan import Refit, Scan, scan_lam, scan_rho, span_in_gaps, tie_ratio
 from splinelib.results import model_noise
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.basis_size import starting_breaks
-from splinelib.selection.correlation import SPARE_POINTS, check_enough, df_under_ar1, search_rho
+from splinelib.selection.correlation import (
+    CLEAR_GAIN,
+    SPARE_POINTS,
+    check_enough,
+    df_under_ar1,
+    search_rho,
+)
 from splinelib.selection.term_size import SMOOTH_CAP
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.least_squares import Penalties
@@ -50,13 +56,21 @@ def find_time(independent: AdditiveFit) -> Time:
         assert subject.stand_in is not None
         along = subject.ordering(name)
         series, refit = along.series, subject.stand_in(subject.weights, along)
-        ways = (False,) if series.is_even else (False, True)
-        scans = [scan for by_rank in ways for scan in scan_rho(refit, by_rank, series.distinct)]
-        best = min(scans, key=lambda scan: scan.least)
-        gain = scan_lam(refit.with_rho(0.0, False)).least - best.least
+        best, gain = _best_scan(refit, series)
+        if name == model_noise.ROW_ORDER:  # A curve in one x would never look at it.
+            gain -= CLEAR_GAIN
         time = Time(name, series, best.by_rank, tie_ratio(refit, best.rho, best.by_rank))
         found.append((round(gain, 3), time))
     return max(found, key=lambda pair: pair[0])[1]
+
+
+def _best_scan(refit: Refit, series: Series) -> tuple[Scan, float]:
+    """At the likeliest ρ, and its gain. As for a curve, gaps count as equal only if clearly so."""
+    best = min(scan_rho(refit, False, series.distinct), key=lambda scan: scan.least)
+    if not series.is_even:
+        by_rank = min(scan_rho(refit, True, series.distinct), key=lambda scan: scan.least)
+        best = by_rank if by_rank.least < best.least - CLEAR_GAIN else best
+    return best, scan_lam(refit.with_rho(0.0, False)).least - best.least
 
 
 def with_knots_for(request: Request, time: Time, independent: AdditiveFit) -> Request:

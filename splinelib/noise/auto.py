@@ -1,32 +1,40 @@
-"""``noise="auto"``: find what the residuals say of the noise, and give the band that allows for it.
+"""``noise="auto"``: the rule of the page "The default band", which chapter 8 introduces.
 
-The curve stays as it is. Where the textbook's account of the noise fails, the fit's own model is
-refitted under a better one, and the band is that model's posterior for the curve's error.
+The curve stays as it is. Where the textbook's account of the noise fails, the model is fitted again
+under a better one, and the standard error is the curve's root mean squared error in that posterior.
 
-1. If the spread changes (`variance`), the refit has weights from the estimated variance.
-2. If few residual degrees of freedom are left, it is averaged over λ and σ (`scan`). If the curve
-   nearly interpolates, σ is at least what high differences of y show.
-3. If AR(1) noise passes a likelihood-ratio test or has a Bayes factor above 1, or if noise shared
-   within ties passes such a test, the band also spans that model's, averaged over λ, ρ and σ.
-4. If the noise has a longer memory than that (`blocks`), it spans the same model's for block means.
-
-The refits choose their own λ, but where the user set it they are no rougher than the fit.
+1. If the spread changes (`variance`), the rows are reweighted by the estimated variance.
+2. If neighbouring residuals are alike (`neighbours`), correlated noise is tested for, with cycles,
+   peaks and steps set aside (`correlation`). If it is found, the refit has that noise.
+3. Otherwise, if λ is in doubt or the rows were reweighted, the refit is averaged over λ (`scan`).
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
+from splinelib import progress
 from splinelib.arrays import Floats
-from splinelib.noise.band import Band, ClassicalBand
-from splinelib.noise.mixture import Curve, Explanation, MixtureBand, UnionBand
-from splinelib.noise.neighbours import sd_from_differences
-from splinelib.noise.scan import scan_lam, scan_rho
-from splinelib.noise.serial import Correlation, find_memory, heaviness, is_busy, serial_account
-from splinelib.noise.subject import LEAST_ROWS, Account, Subject, account_of
+from splinelib.noise.band import Band, ClassicalBand, Points
+from splinelib.noise.cells import Cells
+from splinelib.noise.correlation import (
+    CLEAR,
+    LEAST_CELLS,
+    Finding,
+    find_correlation,
+    is_only_noise,
+    search_price,
+)
+from splinelib.noise.mixture import Curve, Explanation, MixtureBand
+from splinelib.noise.neighbours import Neighbours, sd_from_differences
+from splinelib.noise.scan import scan_lam
+from splinelib.noise.subject import LEAST_ROWS, Account, Ordering, Subject, account_of
 from splinelib.noise.variance import VarianceFunction, find_variance
+from splinelib.selection.basis_size import IsNoise
+from splinelib.solvers.series import Series
 
 FEW_DOF = 15
 """With fewer residual degrees of freedom, the band is averaged over λ."""
@@ -34,124 +42,114 @@ FEW_DOF = 15
 _ROUGH = 2 / 3
 """A curve with more df than this for each row leaves too little to judge σ by."""
 
+_CELLS_FOR_KNOTS = 2048
+"""Enough to show as smooth any signal that the most default knots could follow."""
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What was found. Without a `main` account, the textbook's stands, with Student's t."""
+    """What was found. Without an `account`, the textbook's stands, with Student's t on `dof`."""
 
     dof: float
     variance: VarianceFunction = field(default_factory=VarianceFunction)
-    main: Account | None = None
-    correlation: Correlation | None = None
-    spread_ratio: float = 1.0
+    account: Account | None = None
+    finding: Finding | None = None
+    has_few_dof: bool = False
     is_tested: bool = True
     is_busy: bool = False
     is_ordered: bool = True
     """Whether there was an order in which to look for correlation."""
 
     @property
-    def widest(self) -> Account | None:
-        """The account that allows for the most."""
-        return self.correlation.account if self.correlation else self.main
+    def correlation(self) -> Finding | None:
+        return self.finding if self.finding and self.finding.is_correlated else None
 
     def band(
         self,
         centre: Curve,
         classical: Callable[[], ClassicalBand],
         view: Callable[[Explanation], Explanation] = lambda explanation: explanation,
+        time_at: Callable[[Points], Floats] | None = lambda points: points,
     ) -> Band:
-        """The band about `centre`. For a part of a model, `view` picks that part of each refit."""
+        """The band about `centre`. For a part of a model, `view` picks that part of each refit.
 
-        def mixture(account: Account) -> MixtureBand:
-            viewed = [view(e) for e in account.explanations]
-            dof = min(account.dof, self.variance.dof)
-            return MixtureBand(centre, viewed, self.variance, account.noise, dof)
-
-        band: Band
-        if self.main is None:
+        `time_at` gives the x of the features at any points; None if they belong to another part.
+        """
+        if self.account is None:
             band = classical()
-            band = replace(band, dof=min(band.dof, self.dof))
-        else:
-            band = mixture(self.main)
-        for found in filter(None, (self.correlation and self.correlation.finer, self.correlation)):
-            band = UnionBand(band, mixture(found.account))
-        return band
+            return replace(band, dof=min(band.dof, self.dof))
+        viewed = [view(e) for e in self.account.explanations]
+        if time_at and self.finding and self.finding.features:
+            viewed = [e.plus(self.finding.features, time_at) for e in viewed]
+        dof = min(self.account.dof, self.variance.dof)
+        return MixtureBand(centre, viewed, self.variance, self.account.noise, dof)
 
     def __str__(self) -> str:
-        found = []
-        if self.variance.curves:
-            names = " and ".join(curve.name for curve in self.variance.curves)
-            found.append(f"s.d. varies {fold(self.spread_ratio)} with {names}")
-        if (correlation := self.correlation) and correlation.shared_by_ties:
-            found.append(f"rows with equal {correlation.time} err together")
-        if correlation and correlation.block_rows:
-            reach = f"in blocks of {correlation.block_rows:,.0f} rows"
-            found.append(f"may be correlated along {correlation.time}, even {reach}")
-        elif correlation and correlation.is_serial:
-            found.append(f"may be correlated along {correlation.time} (rho {correlation.rho:.2f})")
+        found = [f"s.d. varies {self.variance}"] if self.variance.curves else []
+        if self.finding:
+            found.append(str(self.finding))
         if found:
             return "; ".join(found) + "; bands allow for it"
-        if self.main is not None:
+        if self.has_few_dof:
             return "few residual df; bands allow for the doubt about lambda and s.d."
         if not self.is_tested:
             return "too little to test; taken as independent, with constant s.d."
         if self.is_busy:
-            return "taken as independent; but wiggles this fast could be smooth noise"
+            return "taken as independent; if these fast wiggles are smooth noise, give a df"
         return f"no {'correlation or ' * self.is_ordered}changing s.d. found"
 
 
-def fold(ratio: float) -> str:
-    return f"{ratio:.1f}-fold" if ratio < 9.95 else f"{ratio:,.0f}-fold"
-
-
 def study(subject: Subject) -> Findings:
-    """All four steps. For ordinary data it costs a few passes over the residuals."""
+    """All three steps. For ordinary data it costs a few passes over the residuals."""
     rows, weights = len(subject.residuals), subject.weights
-    # Whole numbers of degrees of freedom let the t quantiles be cached.
-    findings = Findings(max(round(subject.residual_df), 1) if subject.has_lam else math.inf)
-    is_doubtful = subject.has_lam and subject.residual_df < FEW_DOF
-    if rows < LEAST_ROWS or (subject.is_exact and not is_doubtful):
-        findings = replace(findings, is_tested=False)
-    elif not subject.is_exact:
+    has_few_dof = subject.has_lam and subject.residual_df < FEW_DOF
+    is_tested = rows >= LEAST_ROWS and (has_few_dof or not subject.is_exact)
+    variance, finding, account = VarianceFunction(), None, None
+    if is_tested and not subject.is_exact:
         variance = changing_variance(subject)
         if variance.curves:
-            factors = np.asarray(variance(subject.points))
-            weights = 1 / factors if weights is None else weights / factors
-            ratio = math.sqrt(factors.max() / factors.min())
-            findings = replace(findings, variance=variance, spread_ratio=ratio)
-    is_curve = subject.has_lam and subject.curve_along is not None and len(subject.times) == 1
-    is_rough = is_curve and rows >= LEAST_ROWS and subject.df > _ROUGH * rows
-    if is_doubtful or is_rough or findings.variance.curves:
-        main = averaged_over_lam(subject, weights)
-        if main and is_rough:
-            main = _with_enough_noise(main, subject, weights)
-        findings = replace(findings, main=main)
-    if not subject.times:
-        return replace(findings, is_ordered=False)
-    if findings.is_tested:
-        spent = {time: subject.df_along.get(time, subject.df) for time in subject.times}
-        busy = any(is_busy(df, subject.series[time]) for time, df in spent.items())
-        findings = replace(findings, correlation=find_memory(subject, weights), is_busy=busy)
-    return findings
+            weights = (1 if weights is None else weights) / np.asarray(variance(subject.points))
+        finding = correlation_in(subject, weights)
+    is_rough = subject.is_curve and subject.has_lam and LEAST_ROWS <= rows < subject.df / _ROUGH
+    if finding:
+        account = subject.refit_under(finding, weights)
+    elif has_few_dof or is_rough or variance.curves:
+        account = averaged_over_lam(subject, weights)
+        if account and is_rough:
+            account = _with_enough_noise(account, subject, weights)
+    elif subject.is_nearly_straight and not subject.is_exact:
+        account = averaged_over_lam(subject, weights, subject.pooled())
+    return Findings(
+        # Whole numbers of degrees of freedom let the t quantiles be cached.
+        max(round(subject.residual_df), 1) if subject.has_lam else math.inf,
+        variance,
+        account,
+        finding,
+        has_few_dof=(has_few_dof or is_rough) and account is not None,
+        is_tested=is_tested,
+        is_busy=is_tested and any(map(subject.is_busy, subject.times)),
+        is_ordered=bool(subject.times),
+    )
 
 
-def averaged_over_lam(subject: Subject, weights: Floats | None) -> Account | None:
-    """The posterior for independent noise, or None if there is no noise."""
-    refit = subject.refit(weights, None)
-    if refit.contrasts > 0 and (scan := scan_lam(refit)).has_noise(subject.rounding / subject.unit):
-        return account_of(subject, [scan])
-    return None
+def study_counts(subject: Subject) -> Findings:
+    """For the working response of a family. Where its dispersion is estimated, `covariates` are
+    what that may change with; otherwise there are none, and only correlation is sought."""
+    squares = (subject.residuals / subject.unit) ** 2 * _relative(subject.weights, 1.0)
+    # Where a few rows hold nearly all the information, as among zero counts, it is as if few.
+    excess = max(float(squares.var() / max(squares.mean() ** 2, 1e-300)) / 2, 1.0)
+    if subject.is_exact or len(squares) < LEAST_ROWS * excess:
+        return Findings(math.inf, is_tested=False)
+    if subject.covariates and changing_variance(subject).curves:
+        return study(subject)
+    return study_correlation(subject)
 
 
-def _with_enough_noise(account: Account, subject: Subject, weights: Floats | None) -> Account:
-    """A signal far smoother than the prior expects makes REML take most of the noise for signal."""
-    assert subject.curve_along is not None
-    (time,) = subject.times
-    series = subject.series[time]
-    means, totals, _ = series.merged(subject.curve_along(time, None) + subject.residuals, weights)
-    noise = max(sd_from_differences(series.distinct, means, totals), account.noise)
-    found = [replace(e, scale=e.scale * (noise / account.noise)) for e in account.explanations]
-    return replace(account, explanations=found, noise=noise)
+def study_correlation(subject: Subject) -> Findings:
+    """Step 2 alone."""
+    finding = correlation_in(subject, subject.weights)
+    account = subject.refit_under(finding, subject.weights) if finding else None
+    return Findings(math.inf, account=account, finding=finding)
 
 
 def changing_variance(subject: Subject) -> VarianceFunction:
@@ -164,22 +162,53 @@ def changing_variance(subject: Subject) -> VarianceFunction:
     return find_variance(subject.points, covariates, series, residuals, subject.leverage)
 
 
-def study_counts(subject: Subject) -> Findings:
-    """For the working response of a family. Where that is overdispersed, `covariates` are what the
-    dispersion may change with; otherwise there are none, and only correlation is sought."""
-    # Where a few rows hold nearly all the information, as among zero counts, it is as if few.
-    if subject.is_exact or len(subject.residuals) < LEAST_ROWS * heaviness(
-        subject, subject.weights
-    ):
-        return Findings(math.inf, is_tested=False)
-    if subject.covariates and changing_variance(subject).curves:
-        return study(subject)
-    return Findings(math.inf, correlation=find_memory(subject, subject.weights))
+@progress.reported
+def correlation_in(subject: Subject, weights: Floats | None) -> Finding | None:
+    """The finding with the most support, among the columns that have enough distinct values."""
+    residuals, relative = subject.residuals / subject.unit, _relative(weights, None)
+    times, found = subject.testable_times, []
+    for time in times:
+        series, df = subject.series[time].without_near_ties, subject.df_along.get(time, subject.df)
+        if Neighbours.of(series, residuals, relative, df).are_alike:
+            bar = CLEAR + 2 * math.log(len(times))  # with the price of choosing a column
+            if len(times) > 1 and time not in subject.clocks and not series.is_regular:
+                bar += search_price(len(series.distinct))  # Nothing says that it is a time.
+            found.append(find_correlation(subject.cells(time, relative), subject.trend(time), bar))
+    return max(filter(None, found), key=lambda finding: finding.gain, default=None)
 
 
-def modelled(subject: Subject, time: str, by_rank: bool = False) -> Findings:
-    """For ``noise="ar1"``, where nothing is tested: the posterior over λ, ρ and σ."""
-    along = subject.ordering(time)
-    refit = (subject.stand_in or subject.refit)(subject.weights, along)
-    scans = scan_rho(refit, by_rank, along.series.distinct)
-    return Findings(math.inf, main=serial_account(subject, subject.weights, along, refit, scans))
+def noise_test(noise: str) -> IsNoise | None:
+    """What keeps default knots from chasing correlated noise, if that is looked for."""
+    return _pattern_is_noise if noise == "auto" else None
+
+
+def _pattern_is_noise(x: Floats, scores: Floats) -> bool:
+    series = Series.along(x).without_near_ties
+    if len(series.distinct) < LEAST_CELLS:
+        return False
+    scores = scores / np.abs(scores).max()
+    return is_only_noise(Cells.of("x", series, scores, None, 1.0, _CELLS_FOR_KNOTS, False))
+
+
+def averaged_over_lam(
+    subject: Subject, weights: Floats | None, along: Ordering | None = None
+) -> Account | None:
+    """The posterior for independent noise, or None if there is no noise."""
+    refit = subject.refit(weights, along)
+    if refit.contrasts > 0 and (scan := scan_lam(refit)).has_noise(subject.rounding / subject.unit):
+        return account_of(subject, [scan])
+    return None
+
+
+def _with_enough_noise(account: Account, subject: Subject, weights: Floats | None) -> Account:
+    """A signal far smoother than the prior expects makes REML take most of the noise for signal."""
+    (time,) = subject.times
+    series = subject.series[time]
+    means, totals, _ = series.merged(subject.trend(time).values + subject.residuals, weights)
+    noise = max(sd_from_differences(series.distinct, means, totals), account.noise)
+    found = [replace(e, scale=e.scale * (noise / account.noise)) for e in account.explanations]
+    return replace(account, explanations=found, noise=noise)
+
+
+def _relative(weights: Floats | None, default: Any) -> Any:
+    return default if weights is None else weights / weights.max()

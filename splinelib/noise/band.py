@@ -6,12 +6,13 @@ of a model with several, for which `derivative` is always 0.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.student import multiplier
+from splinelib.bases.bsplines import BSplines
 
 Points = Any
 
@@ -23,6 +24,24 @@ class Posterior(Protocol):
 
     def factor(self, points: Points, derivative: int = 0) -> Floats:
         """F, with a row for each point, such that F @ F.T is the covariance there."""
+
+
+@dataclass(frozen=True, eq=False)
+class BasisPosterior:
+    """The `Posterior` of a curve whose coefficients have the covariance ``root @ root.T``."""
+
+    basis: BSplines
+    root: Floats
+
+    @cached_property
+    def _local_factors(self) -> Floats:
+        return self.basis.local_factors(self.root)
+
+    def variance(self, points: Floats, derivative: int = 0) -> Floats:
+        return self.basis.variance(self._local_factors, points, derivative)
+
+    def factor(self, points: Floats, derivative: int = 0) -> Floats:
+        return self.basis.matrix(points, derivative) @ self.root
 
 
 class Band(Protocol):
@@ -37,8 +56,8 @@ class Band(Protocol):
     def factor(self, points: Points, derivative: int = 0) -> Floats:
         """As for `Posterior`; the length of each row is the standard error."""
 
-    def reach(self, points: Points, derivative: int, level: float) -> tuple[Floats, Floats]:
-        """How far a pointwise interval goes below the fit, and how far above."""
+    def offset(self, points: Points, derivative: int = 0) -> Floats | float:
+        """The posterior mean less the fit."""
 
     def noise_sd(self, points: Points) -> Floats | float:
         """The standard deviation of a new row of weight 1 about the true function."""
@@ -58,9 +77,8 @@ class ClassicalBand:
     def factor(self, points: Points, derivative: int = 0) -> Floats:
         return self.scale * self.posterior.factor(points, derivative)
 
-    def reach(self, points: Points, derivative: int, level: float) -> tuple[Floats, Floats]:
-        reach = multiplier(level, self.dof) * self.standard_error(points, derivative)
-        return reach, reach
+    def offset(self, points: Points, derivative: int = 0) -> float:
+        return 0.0
 
     def noise_sd(self, points: Points) -> float:
         return self.scale

@@ -9,12 +9,11 @@ from statistics import NormalDist
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.auto import fold
-from splinelib.noise.scan import scan_lam
-from splinelib.noise.serial import CHI_SQUARE_95, Correlation, find_correlation, is_busy
+from splinelib.noise.correlation import LEAST_CELLS, Finding, rules_out
+from splinelib.noise.neighbours import Neighbours
 from splinelib.noise.student import multiplier
-from splinelib.noise.subject import LEAST_ROWS, Subject
-from splinelib.noise.variance import VarianceFunction, evidence_of_change
+from splinelib.noise.subject import Subject
+from splinelib.noise.variance import VarianceFunction
 from splinelib.solvers.series import Series
 
 OK, LOOK, UNSURE = "ok", "look", "cannot tell"
@@ -107,10 +106,7 @@ def passing(name: str, finding: str, residual_df: float) -> Check:
 def spread(variance: VarianceFunction, subject: Subject) -> Check:
     if not variance.curves:
         return passing("spread", "no change found", subject.residual_df)
-    factors = np.asarray(variance(subject.points))
-    names = " and ".join(curve.name for curve in variance.curves)
-    ratio = math.sqrt(factors.max() / factors.min())
-    return Check("spread", LOOK, f"the noise s.d. varies {fold(ratio)} with {names}")
+    return Check("spread", LOOK, f"the noise s.d. varies {variance}")
 
 
 def outliers(z: Floats, leverage: Floats, places: Floats, residual_df: float) -> Check:
@@ -130,50 +126,26 @@ def outliers(z: Floats, leverage: Floats, places: Floats, residual_df: float) ->
     return passing("outliers", f"the furthest row is {where}", residual_df)
 
 
-def correlation(subject: Subject, weights: Floats | None) -> tuple[Check, Correlation | None]:
-    """The test of the default band. If it finds nothing, a harmful ρ must also be ruled out."""
-    found = find_correlation(subject, weights)
-    if found and found.is_serial:
-        finding = f"neighbours along {found.time} are alike (rho {found.rho:.2f})"
-        return Check("correlation", LOOK, finding), found
-    if found:
-        return Check(
-            "correlation", LOOK, f"rows with equal {found.time} share noise or a misfit"
-        ), found
-    tested = [t for t in subject.times if len(subject.series[t].distinct) >= LEAST_ROWS]
-    if not tested:
-        return Check("correlation", UNSURE, f"fewer than {LEAST_ROWS} distinct values"), None
-    for time in tested:
-        refit = subject.refit(weights, subject.ordering(time))
-        plain, harmful = (scan_lam(refit.with_rho(rho, True)) for rho in (0.0, HARMFUL_RHO))
-        if is_busy(plain.df, subject.series[time]):
+def correlation(subject: Subject, weights: Floats | None, found: Finding | None) -> Check:
+    """What the default band's test `found`. If nothing, a harmful ρ must also be ruled out."""
+    if found and found.is_correlated:
+        return Check("correlation", LOOK, f"the noise is {found}" if found.rho else str(found))
+    relative = None if weights is None else weights / weights.max()
+    for time in subject.times:
+        series, df = subject.series[time], subject.df_along.get(time, subject.df)
+        look = Neighbours.of(series, subject.residuals / subject.unit, relative, df)
+        if look.tie_score > multiplier(1 - 2 * LEVEL / len(subject.times)):
+            return Check("correlation", LOOK, f"rows with equal {time} share noise or a misfit")
+    if not subject.testable_times:
+        return Check("correlation", UNSURE, f"fewer than {LEAST_CELLS} distinct values")
+    for time in subject.testable_times:
+        if subject.is_busy(time):
             finding = f"the data wiggle along {time} on a scale of a few rows, which may be signal"
-            return Check("correlation", UNSURE, finding + " or smooth correlated noise"), None
-        if harmful.least - plain.least <= CHI_SQUARE_95:
+            return Check("correlation", UNSURE, finding + " or smooth correlated noise")
+        cells = subject.cells(time, relative)
+        # In a series long enough to be pooled, the test could not have missed so large a ρ.
+        is_pooled = len(cells.x) < len(subject.series[time].without_near_ties.distinct)
+        if not is_pooled and not rules_out(HARMFUL_RHO, cells, subject.trend(time)):
             finding = f"none found, but rho {HARMFUL_RHO} along {time} is not ruled out"
-            return Check("correlation", UNSURE, finding), None
-    return Check("correlation", OK, f"none found, and rho {HARMFUL_RHO} is ruled out"), None
-
-
-def whitened(series: Series, z: Floats, rho: float) -> tuple[Series, Floats]:
-    """What is left at each distinct x once AR(1) noise is taken out."""
-    means, counts, _ = series.merged(z, None)
-    left = means * np.sqrt(counts)
-    left[1:] -= rho * left[:-1]
-    left[0] *= math.sqrt(1 - rho * rho)
-    return Series.along(series.distinct), left
-
-
-def is_plain_ar1(series: Series, z: Floats, found: Correlation) -> bool:
-    """Whether the likeness of neighbours is the same all along x, as that of noise would be.
-
-    A spike or a step also passes for AR(1) noise, but leaves a burst among the innovations, and a
-    wave leaves a peak in their periodogram. It takes many independent stretches to see either.
-    """
-    if len(series.distinct) * (1 - found.rho) / (1 + found.rho) < ENOUGH_DOF:
-        return False
-    along, left = whitened(series, z, found.rho if found.is_serial else 0.0)
-    limit = multiplier(1 - LEVEL / len(left)) * float(left.std())
-    powers = np.abs(np.fft.rfft(left)[1:]) ** 2
-    has_peak = powers.max() > math.log(len(powers) / LEVEL) * powers.mean()
-    return not (has_peak or evidence_of_change(along, left) > 0 or np.abs(left).max() > limit)
+            return Check("correlation", UNSURE, finding)
+    return Check("correlation", OK, f"none found, and rho {HARMFUL_RHO} is ruled out")

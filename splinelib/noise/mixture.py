@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.band import Band, Points, Posterior
-from splinelib.noise.student import multiplier
+from splinelib.noise.band import Points, Posterior
+from splinelib.noise.features import Features
 from splinelib.noise.variance import VarianceFunction
 
 Curve = Callable[[Points, int], Floats]
@@ -24,6 +24,33 @@ class Explanation:
     mean: Curve
     posterior: Posterior
     scale: float
+
+    def plus(self, features: Features, time_at: Callable[[Points], Floats]) -> "Explanation":
+        """With the features that were set aside, and the error of their fit."""
+
+        def mean(points: Points, derivative: int) -> Floats:
+            return self.mean(points, derivative) + features(time_at(points), derivative)
+
+        error = features.scaled(1 / self.scale)
+        return replace(self, mean=mean, posterior=Sum(self.posterior, error, 1.0, time_at))
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    """Two independent errors added: the second is `at` its own points, and times `ratio`."""
+
+    first: Posterior
+    second: Posterior
+    ratio: float
+    at: Callable[[Points], Points] = lambda points: points
+
+    def variance(self, points: Points, derivative: int = 0) -> Floats:
+        second = self.ratio**2 * self.second.variance(self.at(points), derivative)
+        return self.first.variance(points, derivative) + second
+
+    def factor(self, points: Points, derivative: int = 0) -> Floats:
+        second = self.ratio * self.second.factor(self.at(points), derivative)
+        return np.hstack([self.first.factor(points, derivative), second])
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +73,6 @@ class MixtureBand:
             sum(e.share * (e.mean(points, derivative) - centre) for e in self.explanations)
         )
 
-    def recentred(self) -> "MixtureBand":
-        """The band about the posterior mean."""
-
-        def mean(points: Points, derivative: int) -> Floats:
-            return self.centre(points, derivative) + self.offset(points, derivative)
-
-        return replace(self, centre=mean)
-
     def standard_error(self, points: Points, derivative: int = 0) -> Floats:
         centre = self.centre(points, derivative)
         squares, unit = np.zeros(len(centre)), self.noise  # so that no square overflows
@@ -75,51 +94,8 @@ class MixtureBand:
             parts += [share**0.5 * np.column_stack([e.mean(points, derivative) - centre, spread])]
         return with_lengths(np.hstack(parts), self.standard_error(points, derivative))
 
-    def reach(self, points: Points, derivative: int, level: float) -> tuple[Floats, Floats]:
-        reach = multiplier(level, self.dof) * self.standard_error(points, derivative)
-        return reach, reach
-
     def noise_sd(self, points: Points) -> Floats | float:
         return self.noise * np.sqrt(self.variance(points))
-
-
-@dataclass(frozen=True, eq=False)
-class UnionBand:
-    """Holds two accounts at once: the wiggles are signal, or they are correlated noise.
-
-    An interval of any kind spans those of both. A standard error is the larger of the two.
-    """
-
-    independent: Band
-    correlated: MixtureBand
-
-    @property
-    def dof(self) -> float:
-        return self.correlated.dof
-
-    def spanning(
-        self, reach: Callable[[Band], tuple[Floats, Floats]], points: Points, derivative: int
-    ) -> tuple[Floats, Floats]:
-        """The reach that holds the interval of each account."""
-        (below, above), offset = reach(self.independent), self.correlated.offset(points, derivative)
-        down, up = reach(self.correlated.recentred())
-        return np.maximum(below, down - offset), np.maximum(above, up + offset)
-
-    def reach(self, points: Points, derivative: int, level: float) -> tuple[Floats, Floats]:
-        return self.spanning(lambda b: b.reach(points, derivative, level), points, derivative)
-
-    def standard_error(self, points: Points, derivative: int = 0) -> Floats:
-        return np.maximum(
-            self.independent.standard_error(points, derivative),
-            self.correlated.standard_error(points, derivative),
-        )
-
-    def factor(self, points: Points, derivative: int = 0) -> Floats:
-        factor = self.correlated.factor(points, derivative)
-        return with_lengths(factor, self.standard_error(points, derivative))
-
-    def noise_sd(self, points: Points) -> Floats | float:
-        return self.correlated.noise_sd(points)
 
 
 def representatives(shares: Floats, count: int) -> list[tuple[int, float]]:

@@ -11,18 +11,22 @@ from splinelib.solvers.series import Series
 
 _ORDER = 6
 _MOST_DIFFERENCES = 10_000
+# AR(1) noise widens a band by a share of about ρ, so less than this is not worth a test.
+_LEAST_RHO = 0.02
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """How alike the residuals of neighbouring x are, and those of tied x.
+    """How alike the residuals are at neighbouring x, and at tied x.
 
     Each score is about standard normal, or less, when the noise is independent and the curve right.
+    `zigzag` is for a negative correlation one or two places apart, which a missed fast wave leaves.
     """
 
-    correlation: float
     score: float
-    tie_score: float
+    tie_score: float = 0.0
+    zigzag: float = 0.0
+    count: int = 0
 
     @classmethod
     def of(
@@ -33,15 +37,20 @@ class Neighbours:
         count, squares = len(z), float(z @ z)
         rest, tied = count - df, len(residuals) - count
         if squares == 0 or rest < 1:
-            return cls(math.nan, math.inf, 0.0)
-        correlation = float(z[1:] @ z[:-1]) / squares
+            return cls(math.inf)
+        first, second = (float(z[lag:] @ z[:-lag]) / squares for lag in (1, 2))
         # Residuals have the covariance σ²(I - S), and S beside its diagonal is at most about as
-        # large as on it. So smoothing alone makes the correlation no lower than -df / (n - df).
-        score = (correlation + df / rest) * math.sqrt(count)
-        if not tied:
-            return cls(correlation, score, 0.0)
+        # large as on it. So smoothing alone lowers a correlation by about df / (n - df).
+        score, zigzag = first + df / rest, -min(first, second) - 2 * df / rest
         ratio = squares / rest * tied / within if within > 0 else math.inf
-        return cls(correlation, score, math.log(ratio) / math.sqrt(2 / rest + 2 / tied))
+        tie_score = math.log(ratio) / math.sqrt(2 / rest + 2 / tied) if tied else 0.0
+        return cls(score * math.sqrt(count), tie_score, zigzag * math.sqrt(count), count)
+
+    @property
+    def are_alike(self) -> bool:
+        """Whether a test is called for. The bar is low, since the test itself comes after."""
+        bar = max(1.0, _LEAST_RHO * math.sqrt(self.count))
+        return self.score > bar or self.tie_score > 1 or self.zigzag > 3 * bar
 
 
 def sd_from_differences(x: Floats, y: Floats, weights: Floats) -> float:

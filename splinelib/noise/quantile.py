@@ -10,13 +10,13 @@ the residuals of the pilot's centre, and the error of that centre is added to th
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.noise.band import Points, Posterior
-from splinelib.noise.mixture import Explanation
+from splinelib.noise.mixture import Explanation, Sum
 from splinelib.selection.averaging import lam_shares
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.quantile.working import Working
@@ -41,23 +41,6 @@ def error_root(working: Working, lam: float) -> Floats:
     return np.hstack([seen, unseen, shifts * np.sqrt(shares), steps])
 
 
-@dataclass(frozen=True, eq=False)
-class _Sum:
-    """The posterior of two independent errors added, the second times `ratio`."""
-
-    first: Posterior
-    second: Posterior
-    ratio: float
-
-    def variance(self, points: Points, derivative: int = 0) -> Floats:
-        second = self.ratio**2 * self.second.variance(points, derivative)
-        return self.first.variance(points, derivative) + second
-
-    def factor(self, points: Points, derivative: int = 0) -> Floats:
-        second = self.ratio * self.second.factor(points, derivative)
-        return np.hstack([self.first.factor(points, derivative), second])
-
-
 def for_level(of_centre: Explanation, working: Working, own: Posterior) -> Explanation:
     """An account of the centre's error, made into one of a quantile's with the `own` error too.
 
@@ -76,5 +59,5 @@ def for_level(of_centre: Explanation, working: Working, own: Posterior) -> Expla
             model.design.basis.folded(points), x, scale
         )
 
-    posterior = _Sum(of_centre.posterior, own, height / of_centre.scale)
+    posterior = Sum(of_centre.posterior, own, height / of_centre.scale)
     return replace(of_centre, mean=mean, posterior=posterior)

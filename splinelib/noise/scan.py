@@ -78,12 +78,16 @@ class Scan:
 
     @property
     def least(self) -> float:
-        """The least deviance, by a parabola through the grid."""
-        best = int(self.deviances.argmin())
-        if not 0 < best < len(self.lams) - 1:
-            return float(self.deviances[best])
-        left, middle, right = self.deviances[best - 1 : best + 2]
-        return float(middle - (right - left) ** 2 / (8 * (left - 2 * middle + right) + 1e-300))
+        return float(least_deviance(self.deviances))
+
+
+def least_deviance(deviances: Floats) -> Floats:
+    """The least along the last axis, by a parabola through the grid."""
+    best = deviances.argmin(axis=-1, keepdims=True)
+    is_inside = (best > 0) & (best < deviances.shape[-1] - 1)
+    around = np.take_along_axis(deviances, best + is_inside * np.arange(-1, 2), axis=-1)
+    left, middle, right = np.moveaxis(around, -1, 0)
+    return np.asarray(middle - (right - left) ** 2 / (8 * (left - 2 * middle + right) + 1e-300))
 
 
 def profiled(squares: Floats, count: float) -> Floats:

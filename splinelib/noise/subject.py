@@ -1,14 +1,16 @@
 """A fit as the study of the noise sees it, and an account of it under one model of the noise."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from splinelib.arrays import Floats
 from splinelib.noise.band import Points
-from splinelib.noise.mixture import Curve, Explanation
+from splinelib.noise.cells import Cells, Trend, pooled_into
+from splinelib.noise.correlation import LEAST_CELLS, Finding
+from splinelib.noise.mixture import Explanation
 from splinelib.noise.scan import Refit, Scan, explanations
 from splinelib.noise.variance import Covariate
 from splinelib.solvers.series import Series
@@ -25,6 +27,10 @@ class Ordering(NamedTuple):
     series: Series
 
 
+def _not_given(*_: object) -> NoReturn:
+    raise TypeError("This fit does not take that step of the study.")
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     """What the study needs of a fit, for the rows whose weight is not zero.
@@ -32,7 +38,7 @@ class Subject:
     `covariates` are what the variance may depend on, and `times` the orders in which the noise may
     be correlated. `refit` takes weights and an `Ordering`, or None. `unit` is near the
     range of y, and `rounding` is the size of a residual that rounding alone could leave.
-    Where `refit` is costly, `stand_in` is a like model with which to test for correlation.
+    Where `refit` is costly, `stand_in` is a like model with which to weigh the values of ρ.
     """
 
     points: Points
@@ -42,21 +48,47 @@ class Subject:
     leverage: Callable[[], Floats]
     covariates: Mapping[str, Covariate]
     times: Mapping[str, Floats]
-    refit: Callable[[Floats | None, Ordering | None], Refit]
     unit: float
     rounding: float
+    refit: Callable[[Floats | None, Ordering | None], Refit] = _not_given
     has_lam: bool = True
     stand_in: Callable[[Floats | None, Ordering | None], Refit] | None = None
     most_explanations: int = 16
     df_along: Mapping[str, float] = field(default_factory=dict)
     """The share of `df` that is spent along each time, where that is not all of it."""
-    curve_along: Callable[[str, Curve | None], Floats] | None = None
-    """The part of the fit, or of an explanation's mean, that is a curve in a time, at the rows.
-    Without it, rows are never put in blocks."""
-    is_held: bool = False
-    """Whether the user set the stiffness, so that the curve could not follow a drift."""
-    least_blocks: Callable[[], int] = lambda: 0
-    """How many blocks it takes to determine a fit that has no penalty."""
+    trend: Callable[[str], Trend] = _not_given
+    refit_under: Callable[[Finding, Floats | None], "Account"] = _not_given
+    """For any weights, the posterior under the noise that was found, less its features."""
+    clocks: Container[str] = ()
+    """Those of `times` that hold time stamps."""
+    is_curve: bool = False
+    """Whether the whole fit is one curve along its one time, and not periodic."""
+    is_nearly_straight: bool = False
+    """Whether a criterion may have shrunk a faint bend away, which the band must leave room for."""
+
+    @property
+    def testable_times(self) -> list[str]:
+        distinct = {time: self.series[time].without_near_ties.distinct for time in self.times}
+        return [time for time in self.times if len(distinct[time]) >= LEAST_CELLS]
+
+    def cells(self, time: str, weights: Floats | None) -> Cells:
+        """Rows that share a value of one column among several may be a cluster, but a model does
+        not pick its own clusters. So ties count only for a fit on one column."""
+        series, most = self.series[time].without_near_ties, self.trend(time).most_cells
+        return Cells.of(
+            time, series, self.residuals, weights, self.unit, most, len(self.times) == 1
+        )
+
+    def pooled(self) -> Ordering | None:
+        """For a curve on many rows, their cells. A nearly straight fit to those is the same."""
+        time = next(iter(self.times), "")
+        if not self.is_curve or (series := pooled_into(self.series[time])) is self.series[time]:
+            return None
+        return Ordering(time, series.in_row_order(), series)
+
+    def is_busy(self, time: str) -> bool:
+        """Whether the fit has under five distinct x to a df, and so could hide smooth noise."""
+        return self.df_along.get(time, self.df) > max(len(self.series[time].distinct) / 5, 10)
 
     def ordering(self, time: str) -> Ordering:
         return Ordering(time, self.times[time], self.series[time])
@@ -82,6 +114,8 @@ class Account:
     explanations: list[Explanation]
     noise: float
     dof: float
+    df: float = math.nan
+    """That of the slow reading, where the noise is correlated."""
 
 
 def account_of(subject: Subject, scans: list[Scan]) -> Account:

@@ -25,6 +25,11 @@ _LEAST_PRICE = 5.02
 _LEAST_VARIANCE = 1e-8
 
 
+def price_of_parameter(count: int) -> float:
+    """What one more parameter must take off the deviance of so many values (Schwarz)."""
+    return max(math.log(count), _LEAST_PRICE)
+
+
 def bin_starts(series: Series) -> Indices:
     return series.runs(max(min(len(series.x) // _LEAST_BIN, _MOST_BINS), 1))
 
@@ -52,7 +57,7 @@ def evidence_of_change(series: Series, residuals: Floats) -> float:
     # Without ties the cosines are orthogonal as they stand.
     frame = cosines * math.sqrt(2 / rows) if series.firsts is None else np.linalg.qr(cosines)[0]
     scores = (np.add.reduceat(sizes, starts) / roots) @ frame[:, 1:]
-    return float((scores * scores / spread - max(math.log(rows), _LEAST_PRICE)).cumsum().max())
+    return float((scores * scores / spread - price_of_parameter(rows)).cumsum().max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +82,12 @@ class VarianceFunction:
     """The variance of the noise, up to a constant: a product of curves, or 1 if there are none."""
 
     curves: tuple[VarianceCurve, ...] = ()
+    ratio: float = 1.0
+    """The largest standard deviation among the rows, over the least."""
+
+    def __str__(self) -> str:
+        fold = f"{self.ratio:.1f}" if self.ratio < 9.95 else f"{self.ratio:,.0f}"
+        return f"{fold}-fold with {' and '.join(curve.name for curve in self.curves)}"
 
     def __call__(self, points: Points) -> Floats | float:
         return math.prod((curve(points) for curve in self.curves), start=1.0)
@@ -110,7 +121,8 @@ def find_variance(
             VarianceCurve(name, covariates[name], *_smooth(series[name], residuals, rests))
         )
         residuals = residuals / np.sqrt(curves[-1](points))
-    return VarianceFunction(tuple(curves))
+    factors = np.asarray(VarianceFunction(tuple(curves))(points))
+    return VarianceFunction(tuple(curves), math.sqrt(factors.max() / factors.min()))
 
 
 def _smooth(series: Series, residuals: Floats, rests: Floats) -> tuple[Floats, Floats, float]:
@@ -125,7 +137,7 @@ def _smooth(series: Series, residuals: Floats, rests: Floats) -> tuple[Floats, F
     problem = SmoothingProblem(check_data(ranks, logs, dofs, "raise"))
     curve, df = problem.solve(choose_lam(problem, Smoothness(None, None, "reml", 10))[0])[:2]
     scatter = float(dofs @ (logs - curve(ranks)) ** 2) / max(len(ranks) - df, 1)
-    positions = series.x[ranks.astype(np.intp)]
+    positions = series.x[ranks.astype(np.intp)] / 2 + series.x[np.ceil(ranks).astype(np.intp)] / 2
     if series.x[0] < positions[0]:
         positions, ranks = np.append(series.x[0], positions), np.append(0, ranks)
     if series.x[-1] > positions[-1]:

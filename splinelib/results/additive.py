@@ -85,6 +85,7 @@ class AdditiveFit(TableFit):
     coefficients = cached_property(model_summary.coefficients)
     _evidence = cached_property(model_summary.evidence)
     __str__ = model_summary.summary
+    slow_reading = common.slow_reading
     _findings = cached_property(model_noise.findings)
     _loose_zeros = cached_property(ceiling.loose_zeros)
     _columns_for_checks = model_noise.columns_for_checks
@@ -168,6 +169,7 @@ class AdditiveFit(TableFit):
         if self.rho is not None:
             where = "between neighbours" if self._by_rank else "across the median gap"
             lines["noise"] = f"AR(1) along {self.time}, correlation {self.rho:.3f} {where}"
+            lines |= common.through_every_point(self)
         return lines
 
     # The model at any points.
@@ -195,9 +197,9 @@ class AdditiveFit(TableFit):
         """The noise standard deviation, or the root of the dispersion that is allowed for."""
         return self.sigma if self.family == "gaussian" else math.sqrt(self._dispersion)
 
-    def _classical_band(self, is_joint: bool = False) -> ClassicalBand:
+    def _classical_band(self) -> ClassicalBand:
         covariance, dof = self._covariance, self._dispersion_dof
-        if self._doubt is not None and (is_joint or counts.is_doubtful(self)):
+        if self._doubt is not None:
             covariance = replace(covariance, root=np.hstack([covariance.root, self._doubt]))
         if self.family == "gaussian" and self.noise != "classical":
             dof = self._residual_df
@@ -206,7 +208,7 @@ class AdditiveFit(TableFit):
     @cached_property
     def _error(self) -> tuple[Covariance, float, float]:
         """For tests of coefficients: a covariance, its scale, and the dof of Student's t."""
-        if self._findings and (account := self._findings.widest):
+        if self._findings and (account := self._findings.account):
             dof = min(account.dof, self._findings.variance.dof)
             return model_noise.error_covariance(self, account), account.noise, dof
         own = self._classical_band()
@@ -215,17 +217,10 @@ class AdditiveFit(TableFit):
 
     @cached_property
     def _band(self) -> Band:
-        return self._whole_band(is_joint=False)
-
-    @cached_property
-    def _joint_band(self) -> Band:
-        return self._whole_band(is_joint=True)
-
-    def _whole_band(self, is_joint: bool) -> Band:
-        own = partial(self._classical_band, is_joint)
         if self._findings is None:
-            return own()
-        return self._findings.band(ModelMean(self._terms, self._coefficients), own)
+            return self._classical_band()
+        centre = ModelMean(self._terms, self._coefficients)
+        return self._findings.band(centre, self._classical_band, time_at=model_noise.time_at(self))
 
     def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
         low, high = super()._limits(x, level, kind)
@@ -273,17 +268,16 @@ class AdditiveFit(TableFit):
         return self._terms.values(j, x, self._coefficients)
 
     def _term_band(self, j: int) -> Band:
-        """With the doubt about λ: a term's band is too narrow if a faint bend is shrunk away."""
-
         def own() -> ClassicalBand:
-            whole = self._classical_band(is_joint=True)
+            whole = self._classical_band()
             assert isinstance(whole.posterior, ModelPosterior)
             return replace(whole, posterior=model_noise.term_posterior(whole.posterior, j))
 
         if self._findings is None:
             return own()
         centre = ModelMean(self._terms, self._coefficients).of_term(j)
-        return self._findings.band(centre, own, partial(model_noise.term_view, j))
+        view, time_at = partial(model_noise.term_view, j), model_noise.time_at(self, j)
+        return self._findings.band(centre, own, view, time_at)
 
     # The rows of the data.
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Floats, batches, read_only
-from splinelib.noise.band import ClassicalBand
+from splinelib.noise.band import BasisPosterior, ClassicalBand
 from splinelib.results import common, least_squares, linear, spline
 from splinelib.results.curve import Fit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.solvers.serial_basis import SerialBasisProblem
 
 
@@ -65,7 +65,6 @@ class BasisFit(Fit):
     _noise_summary = least_squares.noise_summary
     _findings = cached_property(least_squares.findings)
     _band = cached_property(least_squares.band)
-    _joint_band = cached_property(least_squares.joint_band)
     _refit = least_squares.basis_refit
     _problem = cached_property(_problem)
     _has_lam = property(_has_lam)
@@ -115,7 +114,6 @@ class MonotoneFit(Fit):
     _noise_summary = least_squares.noise_summary
     _findings = cached_property(least_squares.findings)
     _band = cached_property(least_squares.band)
-    _joint_band = cached_property(least_squares.joint_band)
     _refit = least_squares.basis_refit
     _problem = cached_property(_problem)
     _has_lam = property(_has_lam)

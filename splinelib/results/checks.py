@@ -16,15 +16,15 @@ from splinelib.arrays import Floats, read_only
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import Smoothness
 from splinelib.noise import diagnostics
-from splinelib.noise.auto import Findings, changing_variance
+from splinelib.noise.auto import Findings, changing_variance, correlation_in
+from splinelib.noise.cells import Trend
+from splinelib.noise.correlation import Finding
 from splinelib.noise.diagnostics import LEVEL, LOOK, OK, UNSURE, Check
-from splinelib.noise.serial import Correlation
 from splinelib.noise.student import multiplier
-from splinelib.noise.subject import Ordering, Subject
+from splinelib.noise.subject import Subject
 from splinelib.noise.variance import VarianceFunction
 from splinelib.plotting import draw_panels
 from splinelib.results import common, plots, residuals
-from splinelib.results.refits import KalmanRefit
 from splinelib.results.residuals import Residuals
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
@@ -40,6 +40,8 @@ _WIDTH = 79
 _LEAST_INFORMATION = 0.1
 # Correlation is taken as the whole explanation only past the upper 1% point of χ².
 _CLEAR_GAIN = 6.63
+# With more rows, the test for a pattern has power enough without leave-one-out.
+_FEW_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -167,12 +169,17 @@ def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[
     if rows.kind == "hazard":
         return [_hazard_pattern(rows, subject)], rows.values * np.sqrt(rows.weights)
     pearson = rows.values / subject.unit * np.sqrt(rows.weights / rows.weights.max())
-    variance = changing_variance(subject) if is_gaussian else VarianceFunction()
+    band, variance = _band_findings(fit), VarianceFunction()
+    if is_gaussian:
+        variance = changing_variance(subject)
     factors = variance(subject.points)
     even = pearson / np.sqrt(factors)
     serial, found = Check("correlation", UNSURE, ""), None
     if correlation:
-        serial, found = diagnostics.correlation(subject, rows.weights / factors)
+        found = correlation_in(subject, rows.weights / factors)
+        if found and band.correlation and band.correlation.time == found.time:
+            found = band.correlation  # so that the summary and the check give one figure
+        serial = diagnostics.correlation(subject, rows.weights / factors, found)
 
     checks = [_pattern(rows, subject, even, found, serial.verdict != OK, fit)]
     if len(rows.columns) + len(rows.groups) > 1:
@@ -180,9 +187,10 @@ def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[
         checks.append(diagnostics.interaction(columns, even, subject.residual_df))
     sizes = None
     if is_gaussian:
-        spread, sizes = diagnostics.spread(variance, subject), _standardized(even, rows)
-        is_allowed = variance.curves and _band_findings(fit).variance.curves
-        checks.append(replace(spread, finding=spread.finding + _ALLOWED) if is_allowed else spread)
+        allowed = band.variance.curves  # Then the summary has given a figure, and this is the same.
+        spread = diagnostics.spread(band.variance if allowed else variance, subject)
+        checks.append(replace(spread, finding=spread.finding + _ALLOWED) if allowed else spread)
+        sizes = _standardized(even, rows)
     elif rows.deviance is not None:
         checks.append(_dispersion(rows, fit))
         sizes = rows.deviance / np.sqrt(np.maximum(1 - rows.leverage, 1e-12) * fit._dispersion)
@@ -198,24 +206,35 @@ def _band_findings(fit: Any) -> Findings:
     return found or Findings(math.inf)
 
 
-def _with_consequence(serial: Check, found: Correlation | None, rows: Residuals, fit: Any) -> Check:
+def _with_consequence(serial: Check, found: Finding | None, rows: Residuals, fit: Any) -> Check:
     """The check of correlation, with what the fit and its band make of it."""
     finding, banded = serial.finding, _band_findings(fit).correlation
-    if found is None and banded and banded.block_rows and not banded.finer:
-        finding = f"blocks of {banded.block_rows:,.0f} rows along {banded.time} may share noise"
-    elif serial.verdict == OK:
+    if serial.verdict != LOOK:
         return serial
-    if found is None:
-        return Check(serial.name, LOOK, finding + _ALLOWED) if banded else serial
+    if found is None or not found.is_correlated:
+        advice = ". If they form a group, give it a random_effect" * hasattr(fit, "terms")
+        return replace(serial, finding=finding + advice)
     if getattr(fit, "noise", None) == "ar1" and getattr(fit, "time", found.time) == found.time:
         return Check(serial.name, OK, f"{finding}, as the model has it")
-    if not rows.is_table and rows.df > 1.5 * found.df + 2:
-        finding += f"; the fit follows it, with {rows.df:.0f} df where {found.df:.0f} may do"
-    if found.time == _ROW_ORDER:
-        finding += '. The band ignores it: use random_effect for repeated measures, or noise="ar1"'
-    elif banded and banded.time == found.time:
+    if not rows.is_table and not found.features and rows.df > 1.5 * found.df + 2:
+        finding += "; the fit follows it"
+    if banded and banded.time == found.time:
         finding += _ALLOWED
+    elif found.time == _ROW_ORDER:
+        finding += ". The band ignores it" + _remedies(fit)
     return replace(serial, finding=finding)
+
+
+def _remedies(fit: Any) -> str:
+    """For correlation along the rows of a table: those that this fit could take, and has not."""
+    if not hasattr(fit, "terms"):
+        return ""
+    remedies = []
+    if not any(term.kind == "random" for term in fit._terms.terms):
+        remedies.append("random_effect for repeated measures")
+    if fit.family == "gaussian" and fit.noise != "ar1" and not fit._terms.blocked:
+        remedies.append('noise="ar1"')
+    return ": use " + ", or ".join(remedies) if remedies else ""
 
 
 def _standardized(pearson: Floats, rows: Residuals) -> Floats:
@@ -224,17 +243,12 @@ def _standardized(pearson: Floats, rows: Residuals) -> Floats:
 
 
 def _subject(rows: Residuals) -> Subject:
-    """The refits are smoothing splines along one column, so that the fit's basis limits nothing."""
+    """Correlation is tested beside a spline of any df, so that a stiff fit is not blamed on it."""
     covariates, times = {**rows.columns, **rows.groups}, dict(rows.columns)
     if len(covariates) != 1:
         covariates[_FITTED] = rows.fitted
-    if rows.is_table and not any(_is_monotone(x) for x in times.values()):
+    if rows.is_table and not any(map(_is_monotone, times.values())) and not rows.is_sorted_by_y:
         times[_ROW_ORDER] = np.arange(float(len(rows.values)))
-
-    def refit(weights: Floats | None, along: Ordering | None) -> KalmanRefit:
-        assert along is not None
-        y = rows.values + rows.parts.get(along.name, 0.0)
-        return KalmanRefit(SmoothingProblem(check_data(along.x, y, weights, "raise")))
 
     return Subject(
         points=covariates,
@@ -244,7 +258,7 @@ def _subject(rows: Residuals) -> Subject:
         leverage=lambda: rows.leverage,
         covariates={name: itemgetter(name) for name in covariates},
         times=times,
-        refit=refit,
+        trend=lambda time: Trend(rows.parts.get(time, np.zeros(len(rows.values)))),
         unit=float(np.abs(rows.values).max()) or 1.0,
         rounding=rows.rounding,
     )
@@ -259,7 +273,7 @@ def _pattern(
     rows: Residuals,
     subject: Subject,
     z: Floats,
-    found: Correlation | None,
+    found: Finding | None,
     may_be_noise: bool,
     fit: Any,
 ) -> Check:
@@ -275,6 +289,8 @@ def _pattern(
     name, p_value = diagnostics.pattern_along(series, z, df)
     if rows.kind == "tied quantile":
         return Check("pattern", UNSURE, "many y are equal, so their signs say little")
+    if found and found.is_missed:
+        return Check("pattern", LOOK, f"the fit misses {found.features} along {found.time}")
     if found is None:
         if is_curve and rows.kind == "gaussian" and (better := _left_out_df(rows)):
             finding = f"the fit is too stiff: {better:.0f} df halve its leave-one-out error"
@@ -284,19 +300,14 @@ def _pattern(
             return diagnostics.passing("pattern", "none is left", subject.residual_df)
         doubt = ", unless the noise is correlated, which these data cannot rule out"
         return Check("pattern", LOOK, finding + doubt * may_be_noise)
-    along = subject.series[found.time]
-    left = diagnostics.whitened(along, z, found.rho)
-    if found.time in series and diagnostics.pattern_p_value(*left, df) < LEVEL:
+    if is_curve and found.df > 1.5 * df + 2:
         return Check("pattern", LOOK, f"the fit is too stiff along {found.time}, noise apart")
     others = {other: s for other, s in series.items() if other not in (found.time, _FITTED)}
     if others and (other := diagnostics.pattern_along(others, z, 1.0))[1] < LEVEL:
         return Check("pattern", LOOK, f"the fit is too stiff along {other[0]}")
-    # The fit may have followed the noise, so look at what the AR(1) model's own curve leaves.
-    x = subject.times[found.time]
-    mean = sum(e.share * e.mean(x, 0) for e in found.account.explanations)
-    noise = rows.values + rows.parts.get(found.time, 0.0) - mean
-    scale = np.divide(z, rows.values, out=np.zeros(len(z)), where=rows.values != 0)
-    if found.gain > _CLEAR_GAIN and diagnostics.is_plain_ar1(along, noise * scale, found):
+    # It takes many independent stretches of noise to show that nothing else hides in it.
+    stretches = len(found.cells.x) * (1 - found.rho) / (1 + found.rho)
+    if found.gain > _CLEAR_GAIN and stretches >= diagnostics.ENOUGH_DOF:
         return Check("pattern", OK, "none but what correlated noise explains")
     finding = "the curve may have detail that the fit misses, or the noise may be correlated"
     return Check("pattern", UNSURE, finding + "; these data cannot say which")
@@ -304,6 +315,8 @@ def _pattern(
 
 def _left_out_df(rows: Residuals) -> float | None:
     """The df of the smoothing spline that leave-one-out chooses, if that halves the fit's score."""
+    if len(rows.values) > _FEW_ROWS:
+        return None
     (name, x), rests = next(iter(rows.columns.items())), np.maximum(1 - rows.leverage, 1e-12)
     problem = SmoothingProblem(check_data(x, rows.values + rows.parts[name], rows.weights, "raise"))
     if len(problem.knots) < 4:

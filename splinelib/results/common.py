@@ -19,6 +19,7 @@ from splinelib.results import intervals
 from splinelib.storage import files
 
 if TYPE_CHECKING:
+    from splinelib.noise.auto import Findings
     from splinelib.results.curve import Fit
     from splinelib.results.table import TableFit
 
@@ -90,11 +91,24 @@ def contrast(
     intervals.check_joint(max(split, others))
     both = np.concatenate([first, second], axis=-1)
     points: Any = list(both) if isinstance(first, list) else both
-    eta, band = self._linear_predictor(points), self._joint_band
+    eta, band = self._linear_predictor(points), self._band
     level = check_fraction(level, "level")
     reach = intervals.difference_reach(band.factor(points), split, band.dof, level, kind)
     estimate, shape = eta[:split] - eta[split:], np.broadcast_shapes(shape, other_shape)
     return shaped(estimate, shape), shaped(estimate - reach, shape), shaped(estimate + reach, shape)
+
+
+@progress.reported
+def slow_reading(self: Result, new: Any) -> Any:
+    """The fit at new points, if its wiggles are the correlated noise that the summary reports.
+
+    It is the mean of the posterior that gives the default band, which is wide where this and the
+    fit differ. With no correlation found, it is the fit or very near it.
+    """
+    points: Any
+    points, shape = self._read(new, "new")
+    eta = self._linear_predictor(points) + self._band.offset(points)
+    return shaped(eta if self._link is None else self._link.mean(eta), shape)
 
 
 @progress.reported
@@ -110,8 +124,34 @@ def noise_summary(self: Any) -> dict[str, str]:
     """The last lines of the summary of a least-squares fit."""
     lines = {"noise s.d.": f"{self.sigma:.4g}"} if self._residual_df > 1e-9 else {}
     if getattr(self, "noise", None) == "auto" and self._has_band:
-        lines["noise"] = str(self._findings)
+        lines |= {"noise": str(self._findings), **readings(self, self._findings)}
     return lines
+
+
+def readings(self: Any, findings: Findings) -> dict[str, str]:
+    """The two readings of correlated data, with their df and the call that gives each."""
+    found, account = findings.correlation, findings.account
+    if found is None or account is None:
+        return {}
+    slow, call = f"df {account.df:.1f}", "fit.slow_reading(...)"
+    if found.features:
+        slow += f" plus {found.features}"
+    elif found.best.share == 1 and self._link is None and not hasattr(self, "quantile"):
+        call += ', or nearly noise="ar1"'
+    return {
+        "reading 1": f'the wiggles are signal: df {self.df:.1f}; noise="classical"',
+        "reading 2": f"the wiggles are noise: {slow}; {call}",
+    }
+
+
+def through_every_point(self: Any) -> dict[str, str]:
+    """For ``noise="ar1"``, a line in place of a ρ that the fit has no residuals to show."""
+    if self._residual_df >= 1 or self._findings is None:
+        return {}
+    return {
+        "noise": "the curve passes through every point, so rho is not determined; "
+        "bands allow for the doubt about lambda and rho"
+    }
 
 
 def rounding(level: float, height: float) -> float:

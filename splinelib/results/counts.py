@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,19 +15,12 @@ from splinelib.families.prediction import amount_limits, prediction_limits
 from splinelib.families.response import counted_rows
 from splinelib.inputs.columns import as_numbers, complete
 from splinelib.inputs.options import check_fraction
-from splinelib.noise.auto import FEW_DOF
 from splinelib.noise.student import multiplier
-from splinelib.noise.variance import VarianceFunction
 from splinelib.results import common
 
 
 def family(self: Any) -> Family:
     return family_named(self.family, self.theta)
-
-
-def is_doubtful(self: Any) -> bool:
-    """Whether pointwise bands allow for the doubt about λ: with few rows, or a dispersion."""
-    return bool(self._dispersion != 1 or self.theta is not None or self._residual_df < FEW_DOF)
 
 
 def has_amounts(self: Any) -> bool:
@@ -57,8 +49,9 @@ def noise_summary(self: Any) -> dict[str, str]:
     lines = _spread_summary(self)
     if findings and findings.variance.curves:
         lines["spread"] = "the dispersion changes with the mean; bands allow for it"
-    if findings and findings.correlation:
-        lines["noise"] = str(replace(findings, variance=VarianceFunction()))
+    if findings and findings.finding:
+        lines["noise"] = f"{findings.finding}; bands allow for it"
+        lines |= common.readings(self, findings)
     return lines
 
 
@@ -88,8 +81,8 @@ def prediction_interval(
     sizes = np.broadcast_to(sizes, shape).ravel()
     eta, error = self._linear_predictor(points), self._prediction_error(points)
     factor, dof, found = self._dispersion, self._dispersion_dof, self._findings
-    if found and found.main:
-        factor = found.main.noise**2 * found.variance(points)
+    if found and found.account and found.variance.curves:
+        factor = found.account.noise**2 * found.variance(points)
         dof = min(dof, found.variance.dof)
     if dof < math.inf:  # An estimated dispersion is allowed for as in Student's t.
         factor = factor * (multiplier(level, dof) / multiplier(level)) ** 2

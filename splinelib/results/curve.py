@@ -81,6 +81,7 @@ class Fit:
     residuals = cached_property(common.residuals)
     draws = common.draws
     contrast = common.contrast
+    slow_reading = common.slow_reading
     check = checks.check
     __str__ = common.summary
     save = common.save
@@ -103,7 +104,7 @@ class Fit:
 
         With a penalty it is Bayesian: it allows for smoothing bias on average along the curve.
         """
-        order = check_count(derivative, "derivative")
+        order = self._check_derivative(derivative)
         x, shape = self._read(x_new)
         return common.shaped(self._standard_error(x, order), shape)
 
@@ -121,11 +122,11 @@ class Fit:
             Give the interval for this derivative.
         kind : {"pointwise", "simultaneous", "prediction"}
             "pointwise" holds the true curve at each point with probability `level`, on average
-            along the curve. "simultaneous" holds it at all of `x_new` at once; about a nearly
-            straight fit it leaves room for a faint bend, so a true line is held about 99% of the
-            time. "prediction" holds a new y of weight 1.
+            along the curve. "simultaneous" holds it at all of `x_new` at once. "prediction" holds a
+            new y of weight 1. About a nearly straight fit each leaves room for a faint bend, so a
+            true line is held more often.
         """
-        order, level = check_count(derivative, "derivative"), check_fraction(level, "level")
+        order, level = self._check_derivative(derivative), check_fraction(level, "level")
         x, shape = self._read(x_new)
         if check_choice(kind, "kind", intervals.KINDS) != "prediction":
             low, high = self._limits(x, order, level, kind)
@@ -216,6 +217,8 @@ class Fit:
         plot.line(at, self(at), label=f"{self._title}, df = {self.df:.1f}")
         if level is not None and self._has_band:
             plot.band(at, *self.interval(at, level), label=f"{100 * level:g}% band")
+            if self._has_slow_reading:
+                plot.line(at, self.slow_reading(at), label="if the wiggles are noise", dashed=True)
         return plot
 
     def __repr__(self) -> str:
@@ -226,11 +229,14 @@ class Fit:
         """None if the curve is the spline itself."""
         return None
 
-    @cached_property
-    def _joint_band(self) -> Band:
-        """For simultaneous intervals and contrasts. A criterion may shrink a faint bend away, and a
-        band about a line then misses it. So where a fit can, this allows for the doubt about λ."""
-        return self._band
+    @property
+    def _has_slow_reading(self) -> bool:
+        findings = getattr(self, "_findings", None)
+        return bool(findings and findings.correlation)
+
+    def _check_derivative(self, derivative: int) -> int:
+        """The order of a derivative whose error is asked for."""
+        return check_count(derivative, "derivative")
 
     @property
     def _has_band(self) -> bool:
@@ -308,7 +314,7 @@ class Fit:
         return np.asarray((second * self._curve(x, 1))[:, None] * level + first[:, None] * slope)
 
     def _limits(self, x: Floats, derivative: int, level: float, kind: str) -> tuple[Floats, Floats]:
-        link, band = self._link, self._joint_band if kind == "simultaneous" else self._band
+        link, band = self._link, self._band
         if link is not None and derivative:
             errors = multiplier(level, band.dof)
             if kind == "simultaneous":
@@ -317,9 +323,9 @@ class Fit:
                 errors = intervals.simultaneous_multiplier(factor, band.dof, level)
             centre, reach = self._values(x, derivative), self._standard_error(x, derivative)
             return centre - errors * reach, centre + errors * reach
-        below, above = intervals.reach(band, x, derivative, level, kind)
+        reach = intervals.reach(band, x, derivative, level, kind)
         centre = self._curve(x, derivative)
-        low, high = centre - below, centre + above
+        low, high = centre - reach, centre + reach
         return (low, high) if link is None else (link.mean(low), link.mean(high))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
@@ -331,7 +337,7 @@ class Fit:
         return self._limits(x, 0, level, "prediction")
 
     def _draws(self, x: Floats, derivative: int, count: int, seed: int | None) -> Floats:
-        order, band = check_count(derivative, "derivative"), self._band
+        order, band = self._check_derivative(derivative), self._band
         if order:
             factor = self._error_factor(x, order)
             return self._values(x, order) + intervals.errors(factor, band.dof, count, seed)

@@ -14,11 +14,11 @@ from splinelib.arrays import Floats, read_only
 from splinelib.families.links import LOG, LOGIT, Link
 from splinelib.inputs.data import Data
 from splinelib.noise.auto import Findings, study_counts
-from splinelib.noise.band import Band, ClassicalBand
+from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
 from splinelib.noise.student import multiplier
 from splinelib.results import counts, least_squares, residuals, spline
 from splinelib.results.curve import Fit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,15 +90,8 @@ class GeneralizedFit(Fit):
 
     @cached_property
     def _band(self) -> Band:
-        return self._band_with(counts.is_doubtful(self))
-
-    @cached_property
-    def _joint_band(self) -> Band:
-        return self._band_with(doubt=True)
-
-    def _band_with(self, doubt: bool) -> Band:
         posterior = self._posterior
-        if doubt and self._doubt is not None:
+        if self._doubt is not None:
             posterior = replace(posterior, root=np.hstack([posterior.root, self._doubt]))
         own = ClassicalBand(posterior, math.sqrt(self._dispersion), self._dispersion_dof)
         return self._findings.band(self._curve, lambda: own) if self._findings else own

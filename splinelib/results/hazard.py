@@ -13,10 +13,10 @@ from splinelib.arrays import Floats, read_only
 from splinelib.bases.calculus import cell_integrals
 from splinelib.families.links import LOG, Link
 from splinelib.inputs.data import Data
-from splinelib.noise.band import Band, ClassicalBand
+from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
 from splinelib.results import common, spline
 from splinelib.results.curve import Fit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.quadrature import FINE_CELLS, graded_cells
 

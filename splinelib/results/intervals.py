@@ -7,7 +7,6 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.inputs.options import check_count, check_size
 from splinelib.noise.band import Band, Points
-from splinelib.noise.mixture import UnionBand
 from splinelib.noise.student import multiplier
 
 KINDS = ("pointwise", "simultaneous", "prediction")
@@ -18,23 +17,15 @@ _POINTS_FOR_A_MAXIMUM = 500
 _DRAWS_FOR_A_MAXIMUM = 4000
 
 
-def reach(
-    band: Band, points: Points, derivative: int, level: float, kind: str
-) -> tuple[Floats, Floats]:
-    """How far an interval of this kind goes below the fit and above it, on the link's scale."""
-    if isinstance(band, UnionBand):
-        return band.spanning(
-            lambda part: reach(part, points, derivative, level, kind), points, derivative
-        )
-    below, above = band.reach(points, derivative, level)
+def reach(band: Band, points: Points, derivative: int, level: float, kind: str) -> Floats:
+    """How far an interval of this kind goes on each side of the fit, on the link's scale."""
+    error, errors = band.standard_error(points, derivative), multiplier(level, band.dof)
     if kind == "prediction":
-        noise = multiplier(level, band.dof) * band.noise_sd(points)
-        return np.hypot(below, noise), np.hypot(above, noise)
-    if kind == "simultaneous" and len(below) > 1:
-        factor = band.factor(_thinned(points, len(below)), derivative)
-        widening = simultaneous_multiplier(factor, band.dof, level) / multiplier(level, band.dof)
-        return below * widening, above * widening
-    return below, above
+        error = np.hypot(error, band.noise_sd(points))
+    elif kind == "simultaneous" and len(error) > 1:
+        factor = band.factor(_thinned(points, len(error)), derivative)
+        errors = simultaneous_multiplier(factor, band.dof, level)
+    return errors * error
 
 
 def simultaneous_multiplier(factor: Floats, dof: float, level: float) -> float:

@@ -12,11 +12,14 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.inputs.data import Data
-from splinelib.noise.auto import Findings, averaged_over_lam, modelled, study
+from splinelib.noise.ar1 import modelled
+from splinelib.noise.auto import Findings, study
 from splinelib.noise.band import Band
-from splinelib.noise.mixture import Curve
+from splinelib.noise.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
+from splinelib.noise.correlation import Finding
 from splinelib.noise.scan import Refit
-from splinelib.noise.subject import Ordering, Subject
+from splinelib.noise.slow_curve import slow_basis, slow_curve
+from splinelib.noise.subject import Account, Ordering, Subject
 from splinelib.noise.variance import Covariate
 from splinelib.results import common
 from splinelib.results.refits import BasisRefit, KalmanRefit, df_to_match
@@ -40,7 +43,7 @@ def subject(self: Any, data: Data) -> Subject:
     x, y, weights = data.counted()
     fitted = curve(x)
     covariates: dict[str, Covariate] = {data.x_label: lambda points: points}
-    if curve.tails == "periodic":
+    if is_periodic := curve.tails == "periodic":
         start, period = curve.breaks[0], curve.breaks[-1] - curve.breaks[0]
         covariates["the phase"] = lambda points: np.mod(points - start, period)
 
@@ -62,10 +65,25 @@ def subject(self: Any, data: Data) -> Subject:
         problem = SmoothingProblem(replace(rows(new_weights, along), y=series))
         return KalmanRefit(problem, min(df_to_match(size), most_df))
 
-    def curve_along(time: str, mean: Curve | None) -> Floats:
-        return mean(x, 0) if mean else fitted
+    def refit_under(finding: Finding, new_weights: Floats | None) -> Account:
+        if is_periodic or not self._has_lam:
+            basis, penalty = self._spline.basis, self._spline.penalty
+        else:
+            basis, penalty = slow_basis(finding, max(getattr(self, "order", 2), 2))
+        unit = 1.0 if new_weights is None else float(new_weights.max())
+        return slow_curve(finding, curve(finding.cells.x), basis, penalty, most_df, unit)
+
+    def trend(time: str) -> Trend:
+        if is_periodic:
+            return periodic_trend(fitted, x, self._spline.basis, most_df)
+        if self._has_lam:
+            return Trend(fitted, most_df, is_chosen=not is_held)
+        basis = self._spline.basis
+        cells = max(MOST_CELLS, 2 * _cells_to_determine(basis, x))
+        return Trend(fitted, df_to_match(basis.size), basis.size > 2, False, cells)
 
     is_large = self._has_lam and hasattr(self, "_spline") and self._spline.basis.size > LARGE_BASIS
+    fewest_df = self.order if hasattr(self, "order") else self._spline.penalty.split[0].shape[1]
     return Subject(
         points=x,
         residuals=y - fitted,
@@ -79,14 +97,23 @@ def subject(self: Any, data: Data) -> Subject:
         rounding=common.rounding(curve.level, curve.height),
         has_lam=self._has_lam,
         stand_in=stand_in if is_large else None,
-        # The mean x of a block says nothing of its phases.
-        curve_along=None if curve.tails == "periodic" else curve_along,
-        is_held=is_held or not self._has_lam,
-        least_blocks=lambda: 0 if self._has_lam else _blocks_to_determine(self._spline.basis, x),
+        trend=trend,
+        refit_under=refit_under,
+        is_curve=not is_periodic,
+        is_nearly_straight=bool(self.criterion) and self.df < fewest_df + MATTERS_BELOW_DF,
     )
 
 
-def _blocks_to_determine(basis: BSplines, x: Floats) -> int:
+def periodic_trend(fitted: Floats, x: Floats, basis: BSplines, most_df: float) -> Trend:
+    """Over many cycles a periodic curve follows no noise, so its residuals hold it all."""
+    cycles = float(np.ptp(x) / np.ptp(basis.breaks))
+    cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * cycles, len(x))))
+    if cycles > 2:
+        return Trend(np.zeros(len(x)), 2, False, most_cells=cells)
+    return Trend(fitted, min(df_to_match(basis.size * cycles), most_df), False)
+
+
+def _cells_to_determine(basis: BSplines, x: Floats) -> int:
     """Enough for two in the emptiest piece, and for two to each coefficient."""
     fewest = np.bincount(basis.pieces(x), minlength=len(basis.breaks) - 1).min()
     return 2 * max(len(x) // max(int(fewest), 1), basis.size)
@@ -97,9 +124,7 @@ def findings(self: Any) -> Findings | None:
     if self.noise == "auto":
         return study(subject(self, self._data))
     if self.noise == "ar1" and (self.criterion or not self._has_lam):
-        studied = subject(self, self._data)
-        if not studied.is_exact:
-            return modelled(studied, self._data.x_label, self._by_rank)
+        return modelled(subject(self, self._data), self._data.x_label, self._by_rank)
     return None
 
 
@@ -110,19 +135,10 @@ def noise_summary(self: Any) -> dict[str, str]:
         gap = f"{self._problem.median_gap:.4g}{days}"
         where = "between neighbouring x" if self._by_rank else f"at a distance of {gap}"
         lines["noise"] = f"AR(1), correlation {self.rho:.3f} {where}"
+        lines |= common.through_every_point(self)
     return lines
 
 
 def band(self: Any) -> Band:
     findings: Findings | None = self._findings
-    return findings.band(self._curve, self._classical_band) if findings else self._classical_band()
-
-
-def joint_band(self: Any) -> Band:
-    """Averaged over λ if the curve is nearly its smoothest. See `Fit._joint_band`."""
-    findings: Findings | None = self._findings
-    is_open = self.noise == "auto" and self.criterion and findings and findings.main is None
-    if findings and is_open and self.df < self._problem.df_range[0] + MATTERS_BELOW_DF:
-        studied = subject(self, self._data)
-        findings = replace(findings, main=averaged_over_lam(studied, studied.weights))
     return findings.band(self._curve, self._classical_band) if findings else self._classical_band()

@@ -1,10 +1,11 @@
 """An additive model, as the study of the noise uses it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from splinelib.arrays import Array, Floats
 from splinelib.families.distributions import family_named
 from splinelib.families.response import Response
 from splinelib.inputs.data import check_data
-from splinelib.noise.auto import FEW_DOF, Findings, modelled, study, study_counts
-from splinelib.noise.band import Posterior
+from splinelib.noise.ar1 import modelled
+from splinelib.noise.auto import FEW_DOF, Findings, study, study_counts
+from splinelib.noise.band import BasisPosterior, Points, Posterior
+from splinelib.noise.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
+from splinelib.noise.correlation import Finding
 from splinelib.noise.mixture import Curve, Explanation
-from splinelib.noise.scan import Refit, tie_ratio
+from splinelib.noise.scan import Refit, explanations, scan_lam, tie_ratio
 from splinelib.noise.subject import Account, Ordering, Subject
 from splinelib.noise.variance import Covariate
 from splinelib.results import common, residuals
 from splinelib.results.refits import KalmanRefit, df_to_match
-from splinelib.results.spline import BasisPosterior
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
 from splinelib.solvers.irls import Likelihood
@@ -96,6 +99,8 @@ class ModelRefit:
     series: Series | None = None
     along: Refit | None = None
     noise: SerialNoise | None = None
+    set_aside: Floats | float = 0.0
+    """Features that were taken out of `y`."""
     tied_ss = 0.0
 
     @property
@@ -197,22 +202,31 @@ def columns(model: "AdditiveFit") -> tuple[dict[str, int], dict[str, int]]:
     return numeric, {labels[place]: place for place in fixed if place is not None}
 
 
-def part_along(
-    model: "AdditiveFit", place: int | None, mean: Curve | None = None
-) -> tuple[Floats, int]:
-    """The terms that are one curve of this column, not periodic: their values and their size.
+def curves_along(model: "AdditiveFit", place: int | None) -> list[int]:
+    """The terms that are one curve of this column, and not periodic."""
+    bases = [model._raw_basis(j) for j in range(len(model._terms.terms))]
+    own = [j for j, raw in enumerate(bases) if raw.columns == (place,) and raw.group is None]
+    return [j for j in own if bases[j].margins[0].tails != "periodic"]
 
-    The values are the model's own, or those in the `mean` of an explanation.
-    """
-    coefficients = mean.coefficients if isinstance(mean, ModelMean) else model._coefficients
-    terms, total, size = model._terms, np.zeros(len(model.y)), 1
-    for j, term in enumerate(terms.terms):
-        raw = terms.bases[term.basis]
-        is_own = raw.columns == (place,) and raw.group is None
-        if is_own and raw.margins[0].tails != "periodic":
-            total += terms.values(j, model._table.x, coefficients)
-            size += term.size
+
+def part_along(model: "AdditiveFit", place: int | None) -> tuple[Floats, int]:
+    """The sum of `curves_along` at the rows, and their number of coefficients with a constant."""
+    total, size = np.zeros(len(model.y)), 1
+    for j in curves_along(model, place):
+        total += model._term_values(j, model._table.x)
+        size += model._terms.terms[j].size
     return total, size
+
+
+def time_at(model: "AdditiveFit", j: int | None = None) -> Callable[[Points], Floats] | None:
+    """For `Findings.band`, of the whole model or of its term j."""
+    found = model._findings and model._findings.finding
+    if not found:
+        return None
+    place = columns(model)[0][found.time]
+    if j is None:
+        return itemgetter(place)
+    return (lambda x: x) if curves_along(model, place)[:1] == [j] else None
 
 
 def _df_along(model: "AdditiveFit", place: int) -> float:
@@ -256,12 +270,43 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
     # A block of random effects cannot be averaged over several λs.
     has_few_rows = model._chose_lam and model._residual_df < FEW_DOF and not model._terms.blocked
 
-    cyclic = {
-        place
-        for raw in model._terms.bases
-        for place, margin in zip(raw.columns, raw.margins, strict=False)
-        if margin.tails == "periodic"
-    }
+    def trend(time: str) -> Trend:
+        place = numeric.get(time)
+        (part, size), own = part_along(model, place), curves_along(model, place)
+        is_chosen = any(model._criteria[j] for j in own)
+        most_df = (
+            df_to_match(size)
+            if is_chosen
+            else 1 + sum(model._edf[model._terms.spans[j]].sum() for j in own)
+        )
+        cycles = [
+            np.ptp(times[time]) / np.ptp(margin.breaks)
+            for raw in model._terms.bases
+            for column, margin in zip(raw.columns, raw.margins, strict=False)
+            if column == place and margin.tails == "periodic"
+        ]
+        cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * max(cycles, default=0), len(y))))
+        return Trend(part[rows], most_df, size > 2, is_chosen, cells)
+
+    def refit_under(finding: Finding, new_weights: Floats | None) -> Account:
+        # Rows move to the middle of their cell, or the curve would follow their noise within it.
+        series, place = finding.cells.series, numeric[finding.time]
+        moved = [series.in_row_order() if j == place else x for j, x in enumerate(points)]
+        features = finding.features_at(moved[place])
+        rest = model._linear_predictor(moved) - model.intercept + values - features
+        used = weights if new_weights is None else new_weights
+        relative, tied = used / used.max(), len(y) - len(series.distinct)
+        within = series.merged(values / height, relative)[2] / max(tied, 1)
+        found = []
+        for noise, probability in finding.models:
+            ratio = max(within / noise.variance, 1e-6)
+            serial = SerialNoise(series, relative, noise.rho, False, ratio, noise.share)
+            refit = ModelRefit(model, moved, rest, used, height, noise=serial, set_aside=features)
+            found.append(replace(explanations([scan_lam(refit)], 1)[0], share=probability))
+        between = sum(e.share * (e.scale / refit.unit) ** 2 for e in found)
+        sd = refit.unit * math.sqrt(between + (within - between) * tied / len(y))
+        df = sum(e.share * _refit_of(e).solution.edf.sum() for e in found)
+        return Account(found, sd, len(series.distinct) - 2, df)
 
     def stand_in(new_weights: Floats | None, along: Ordering | None) -> Refit:
         assert along is not None
@@ -274,10 +319,7 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         plain = kind(model, points, y, weights if new_weights is None else new_weights, height)
         if along is None:
             return plain
-        # Rows in a block move to its middle, or the curve would follow their noise from row to row.
-        place = numeric.get(along.name)
-        moved = [along.x if j == place and j not in cyclic else x for j, x in enumerate(points)]
-        return replace(plain, points=moved, series=along.series, along=stand_in(new_weights, along))
+        return replace(plain, series=along.series, along=stand_in(new_weights, along))
 
     return Subject(
         points=points,
@@ -293,7 +335,9 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         has_lam=has_few_rows,
         stand_in=stand_in,
         df_along={name: _df_along(model, place) for name, place in numeric.items()},
-        curve_along=lambda time, mean: part_along(model, numeric.get(time), mean)[0][rows],
+        trend=trend,
+        clocks=[d.x_label for d in model._table.columns.values() if d.axis.kind != "f"],
+        refit_under=refit_under,
     )
 
 
@@ -304,11 +348,7 @@ def findings(model: "AdditiveFit") -> Findings | None:
     if model.noise == "auto":
         return (study if model.family == "gaussian" else study_counts)(subject(model))
     studied = subject(model, model.time == ROW_ORDER)
-    return (
-        modelled(studied, str(model.time), model._by_rank)
-        if model._chose_lam and not studied.is_exact
-        else None
-    )
+    return modelled(studied, str(model.time), model._by_rank) if model._chose_lam else None
 
 
 def serial_noise(model: "AdditiveFit") -> SerialNoise:
@@ -341,10 +381,13 @@ def serial_log_likelihood(model: "AdditiveFit") -> float:
 
 def refit_for_tests(model: "AdditiveFit") -> ModelRefit | None:
     """The refit at the middle ρ, or with the estimated variances, if the noise calls for one."""
-    if model._findings and (account := model._findings.widest):
-        mean = account.explanations[len(account.explanations) // 2].mean
-        assert isinstance(mean, ModelMean)
-        return mean.refit
+    if model._findings and (account := model._findings.account):
+        refit = _refit_of(account.explanations[len(account.explanations) // 2])
+        return (
+            replace(refit, y=refit.y + refit.set_aside)
+            if refit and np.any(refit.set_aside)
+            else refit
+        )
     if model.rho is None or not model._has_band:
         return None
     studied = subject(model, model.time == ROW_ORDER)
@@ -352,6 +395,11 @@ def refit_for_tests(model: "AdditiveFit") -> ModelRefit | None:
     refit = studied.refit(studied.weights, along).with_rho(model.rho, model._by_rank)
     assert isinstance(refit, ModelRefit)
     return refit
+
+
+def _refit_of(explanation: Explanation) -> Any:
+    assert isinstance(explanation.mean, ModelMean)
+    return explanation.mean.refit
 
 
 def term_view(j: int, explanation: Explanation) -> Explanation:

@@ -1,32 +1,27 @@
 """A fitted quantile curve."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.bases.piecewise import Piecewise
-from splinelib.inputs.data import Data
-from splinelib.noise.auto import Findings
-from splinelib.noise.band import Band, ClassicalBand
-from splinelib.noise.mixture import Curve
+from splinelib.noise.auto import Findings, study_correlation
+from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
+from splinelib.noise.cells import Trend
+from splinelib.noise.correlation import Finding
 from splinelib.noise.quantile import error_root, for_level
-from splinelib.noise.scan import Refit
-from splinelib.noise.serial import find_memory
-from splinelib.noise.subject import LEAST_ROWS, Ordering, Subject
+from splinelib.noise.slow_curve import slow_basis, slow_curve
+from splinelib.noise.subject import LEAST_ROWS, Account, Subject
 from splinelib.results import common, spline
 from splinelib.results.curve import Fit
-from splinelib.results.least_squares import LARGE_BASIS
-from splinelib.results.refits import BasisRefit, KalmanRefit
-from splinelib.results.spline import BasisPosterior, Spline
-from splinelib.solvers.basis_problem import ScaledRows
-from splinelib.solvers.kalman.problem import SmoothingProblem
+from splinelib.results.least_squares import periodic_trend
+from splinelib.results.spline import Spline
 from splinelib.solvers.quantile.check_loss import ON_CURVE
 from splinelib.solvers.quantile.problem import CheckProblem
 from splinelib.solvers.quantile.working import LocationScale, Working
-from splinelib.solvers.serial_basis import SerialBasisProblem
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,38 +66,29 @@ class QuantileFit(Fit):
         x, height = pilot.problem.x, pilot.problem.height
         if self.noise == "classical" or pilot.is_exact or len(x) < LEAST_ROWS:
             return Findings(math.inf, is_tested=False)
-        residuals = height * pilot.scale * pilot.noise()
-        tamed = replace(self._data, x=x, y=height * pilot.centre + residuals)
+        centre, is_periodic = height * pilot.centre, basis.tails == "periodic"
 
-        def rows(weights: Floats | None, along: Ordering | None) -> Data:
-            return replace(tamed, x=x if along is None else along.x, given_weights=weights)
+        def refit_under(finding: Finding, weights: Floats | None) -> Account:
+            assert weights is not None
+            own = (basis, self._spline.penalty) if is_periodic else slow_basis(finding)
+            return slow_curve(finding, self._centre(finding.cells.x), *own, math.inf, weights.max())
 
-        def refit(weights: Floats | None, along: Ordering | None) -> Refit:
-            scaled = ScaledRows(rows(weights, along))
-            return BasisRefit(SerialBasisProblem(scaled, basis, self._spline.penalty))
-
-        def stand_in(weights: Floats | None, along: Ordering | None) -> Refit:
-            return KalmanRefit(SmoothingProblem(rows(weights, along)))
-
-        def curve_along(time: str, mean: Curve | None) -> Floats:
-            return mean(x, 0) if mean else height * pilot.centre
-
-        is_periodic = basis.tails == "periodic"
         subject = Subject(
             points=x,
-            residuals=residuals,
+            residuals=height * pilot.scale * pilot.noise(),
             weights=pilot.precisions / pilot.scale**2,
             df=pilot.df,
             leverage=lambda: np.full(len(x), pilot.df / len(x)),
             covariates={},
             times={self._data.x_label: x},
-            refit=refit,
             unit=height,
             rounding=ON_CURVE * height,
-            stand_in=stand_in if basis.size > LARGE_BASIS and not is_periodic else None,
-            curve_along=None if is_periodic else curve_along,
+            trend=lambda _: (
+                periodic_trend(centre, x, basis, math.inf) if is_periodic else Trend(centre)
+            ),
+            refit_under=refit_under,
         )
-        return Findings(math.inf, correlation=find_memory(subject, subject.weights))
+        return study_correlation(subject)
 
     @cached_property
     def _band(self) -> Band:
@@ -123,5 +109,6 @@ class QuantileFit(Fit):
         lines = {"quantile": f"{self.quantile:g}"}
         if self.noise == "auto" and self._has_band and self._findings.is_tested:
             found = self._findings
-            lines["noise"] = str(found) if found.correlation else "no correlation found"
+            lines["noise"] = str(found) if found.finding else "no correlation found"
+            lines |= common.readings(self, found)
         return lines

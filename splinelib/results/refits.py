@@ -6,9 +6,8 @@ from functools import cached_property
 
 from splinelib.arrays import Floats
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.band import Posterior
+from splinelib.noise.band import BasisPosterior, Posterior
 from splinelib.noise.mixture import Curve
-from splinelib.results.spline import BasisPosterior
 from splinelib.selection.one_lambda import choose_filtered_lam, lam_for_df
 from splinelib.solvers.kalman.posterior import KalmanPosterior
 from splinelib.solvers.kalman.problem import SmoothingProblem

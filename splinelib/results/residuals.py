@@ -35,6 +35,7 @@ class Residuals:
     is_table: bool = False
     deviance: Floats | None = None
     """For counts, the signed roots of the deviances, which are nearer to normal."""
+    is_sorted_by_y: bool = False
 
 
 def of_mean(fit: Any) -> Residuals:
@@ -70,7 +71,17 @@ def of_mean(fit: Any) -> Residuals:
         groups={name: x[rows] for name, x in groups.items()},
         is_table=not hasattr(fit, "_curve"),
         deviance=deviance,
+        is_sorted_by_y=_is_sorted_by_y(fit.y[rows], fit.residuals[rows]),
     )
+
+
+def _is_sorted_by_y(y: Floats, residuals: Floats) -> bool:
+    """Whether y runs through its range only a few times, or moves far less than the residuals.
+
+    Correlated noise does neither: from row to row, y then moves by the noise's step and the fit's.
+    """
+    travel = np.abs(np.diff(y)).sum()
+    return bool(travel <= max(3 * np.ptp(y), np.abs(np.diff(residuals)).sum() / 2))
 
 
 def _without_random_effects(model: Any) -> Floats:

@@ -45,7 +45,6 @@ class SmoothingFit(Fit):
     _noise_summary = least_squares.noise_summary
     _findings = cached_property(least_squares.findings)
     _band = cached_property(least_squares.band)
-    _joint_band = cached_property(least_squares.joint_band)
     _has_lam = True
 
     @cached_property
@@ -84,6 +83,9 @@ class SmoothingFit(Fit):
     def _posterior(self) -> KalmanPosterior:
         return KalmanPosterior(self._problem, self._scaled_lam)
 
+    def _check_derivative(self, derivative: int) -> int:
+        return self._posterior.check_derivative(super()._check_derivative(derivative))
+
     def _classical_band(self) -> ClassicalBand:
         return ClassicalBand(self._posterior, self.sigma)
 
@@ -96,7 +98,7 @@ class SmoothingFit(Fit):
 
     @property
     def _has_band(self) -> bool:
-        if self.noise == "auto":
+        if self.noise == "auto" or (self.noise == "ar1" and self.criterion):
             return self._problem.rows > self.order
         return self._scaled_lam > 0 and super()._has_band
 

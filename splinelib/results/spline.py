@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,6 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.inputs.options import check_count
 from splinelib.results.common import shaped
-
-
-@dataclass(frozen=True, eq=False)
-class BasisPosterior:
-    """The `Posterior` of a curve whose coefficients have the covariance ``root @ root.T``."""
-
-    basis: BSplines
-    root: Floats
-
-    @cached_property
-    def _local_factors(self) -> Floats:
-        return self.basis.local_factors(self.root)
-
-    def variance(self, points: Floats, derivative: int = 0) -> Floats:
-        return self.basis.variance(self._local_factors, points, derivative)
-
-    def factor(self, points: Floats, derivative: int = 0) -> Floats:
-        return self.basis.matrix(points, derivative) @ self.root
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,11 +103,6 @@ class TableFit:
         """None if the function is the linear predictor itself."""
         return None
 
-    @cached_property
-    def _joint_band(self) -> Band:
-        """As for `Fit`."""
-        return self._band
-
     @property
     def _has_band(self) -> bool:
         return self._residual_df > 1e-9
@@ -122,10 +117,9 @@ class TableFit:
         return self._mean(self._linear_predictor(x))
 
     def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
-        band = self._joint_band if kind == "simultaneous" else self._band
-        below, above = intervals.reach(band, x, 0, level, kind)
+        reach = intervals.reach(self._band, x, 0, level, kind)
         centre = self._linear_predictor(x)
-        return self._mean(centre - below), self._mean(centre + above)
+        return self._mean(centre - reach), self._mean(centre + reach)
 
     def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
         return self._limits(x, level, "prediction")

@@ -11,11 +11,10 @@ from splinelib.arrays import Array, Floats, read_only
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import Table
-from splinelib.noise.band import Band, ClassicalBand
+from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
 from splinelib.plotting import Plot
 from splinelib.results import checks, common, model_summary, plots, spline
 from splinelib.results.curve import Fit
-from splinelib.results.spline import BasisPosterior
 from splinelib.results.table import TableFit
 
 if TYPE_CHECKING:
@@ -78,6 +77,12 @@ class Term(Fit):
         if self._model is None:
             return ClassicalBand(self._posterior, self.sigma)
         return self._model._term_band(self._index)
+
+    @property
+    def _has_slow_reading(self) -> bool:
+        findings = self._model and self._model._findings
+        found = findings and findings.correlation
+        return bool(found and found.time == self._data.x_label)
 
     def check(self) -> checks.Checks:
         """The checks of the whole model; see :meth:`Fit.check`."""

@@ -16,6 +16,7 @@ from splinelib.bases.knots import adapted_breaks
 from splinelib.bases.piecewise import locate
 from splinelib.compiling import compiled
 from splinelib.inputs.options import Smoothness
+from splinelib.solvers.series import Series
 from splinelib.terms.layout import Layout
 
 GROWTH = 3
@@ -39,6 +40,8 @@ _GROWN = 50
 """More breaks than any default basis starts with."""
 
 _Fit = TypeVar("_Fit")
+IsNoise = Callable[[Floats, Floats], bool]
+"""Given x and the scores: whether their pattern is correlated noise, which needs no knots."""
 
 
 def grown(
@@ -49,6 +52,7 @@ def grown(
     fit_on: Callable[[Layout], _Fit],
     examine: Callable[[_Fit], tuple[Floats | None, float]],
     expected_df: float | None = None,
+    is_noise: IsNoise | None = None,
 ) -> tuple[_Fit, bool]:
     """The fit on default knots that do not limit it, and whether their cap was met first.
 
@@ -62,7 +66,7 @@ def grown(
     breaks = starting_breaks(x, layout.breaks, smoothness.df or expected_df, cap)
     while True:
         fit = fit_on(layout.on(breaks))
-        if smoothness.df is not None or not is_limiting(x, breaks, *examine(fit)):
+        if smoothness.df is not None or not is_limiting(x, breaks, *examine(fit), is_noise):
             return fit, False
         finer = finer_breaks(x, breaks, cap)
         if finer is None:
@@ -111,7 +115,9 @@ def finer_breaks(x: Floats, breaks: Floats, cap: int) -> Floats | None:
     return finer if np.bincount(locate(breaks[1:-1], finer[:-1])).max() > 1 else None
 
 
-def is_limiting(x: Floats, breaks: Floats, scores: Floats | None, df: float) -> bool:
+def is_limiting(
+    x: Floats, breaks: Floats, scores: Floats | None, df: float, is_noise: IsNoise | None = None
+) -> bool:
     """Whether a fit of this df leaves a pattern along x that more knots could follow.
 
     `scores` are each row's weighted residual, or more generally the slope of its log likelihood.
@@ -124,14 +130,20 @@ def is_limiting(x: Floats, breaks: Floats, scores: Floats | None, df: float) -> 
     fills_basis = df > (len(breaks) + 2) / 2
     if scores is None:
         return fills_basis and (df < _DF_FOR_A_TEST or df > _FULL * (len(breaks) + 2))
-    if fills_basis and len(x) < _ROWS_FOR_A_TEST and df < _DF_FOR_A_TEST:
-        return True
+    is_full = fills_basis and len(x) < _ROWS_FOR_A_TEST and df < _DF_FOR_A_TEST
+    if not (is_full or _leaves_pattern(x, breaks, scores, df)):
+        return False
+    return not (is_noise and scores.any() and is_noise(x, scores))
+
+
+def _leaves_pattern(x: Floats, breaks: Floats, scores: Floats, df: float) -> bool:
     cells = min(1 << max(len(x) // 2, 1).bit_length() - 1, _MOST_CELLS)
     sample = x
     if len(x) > 2 * _ROWS_FOR_A_TEST:
         sample = x[np.random.default_rng(0).integers(len(x), size=2 * _ROWS_FOR_A_TEST)]
-    ordered = sample if extent(sample)[2] else np.sort(sample)
-    edges = ordered[np.arange(1, cells) * len(ordered) // cells]
+    series = Series.along(sample if extent(sample)[2] else np.sort(sample))
+    cuts = series.cuts(cells).clip(1, len(sample) - 1)
+    edges = series.x[cuts - 1] / 2 + series.x[cuts] / 2
     # No refit removes a chance pattern, which would so run to the cap. What a basis that has grown
     # and is mostly idle can still miss is a fast wave, and that gives a far larger z.
     is_idle = len(breaks) > _GROWN and df < len(breaks) / 3

@@ -22,7 +22,7 @@ _GUIDE_ROWS, _FEWEST_FOR_A_GUIDE = 4096, 40
 _FIRST_LOOK = (0.0, 0.01, 0.1, 0.3)
 _GRID_STEP = 0.6
 _TOLERANCE = 2e-4
-_CLEAR_GAIN = 2 * math.log(20)
+CLEAR_GAIN = 2 * math.log(20)
 """A wrong model is 20 times as likely as the right one in at most one sample of 20."""
 
 
@@ -86,7 +86,7 @@ def _search_both_ways(
     z = search_rho(lambda z: profile(z, False), float(gaps.sum() / np.median(gaps)))
     if gaps.max() > 1.2 * gaps.min():  # Otherwise the two are all but the same, as for months.
         other = search_rho(lambda z: profile(z, True), len(gaps))
-        if profile(other, True)[0] < profile(z, False)[0] - _CLEAR_GAIN:
+        if profile(other, True)[0] < profile(z, False)[0] - CLEAR_GAIN:
             return other, True
     return z, False
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.bases.piecewise import locate, wrap
-from splinelib.selection.basis_size import finer_breaks, is_limiting
+from splinelib.selection.basis_size import IsNoise, finer_breaks, is_limiting
 from splinelib.terms.building import Builder, Request, each_column, fits_limits
 from splinelib.terms.specs import TermSpec
 
@@ -32,7 +32,11 @@ def _may_grow(spec: TermSpec) -> bool:
 
 
 def refined(
-    requests: Sequence[Request], builder: Builder, scores: Floats, dfs: dict[int, float]
+    requests: Sequence[Request],
+    builder: Builder,
+    scores: Floats,
+    dfs: dict[int, float],
+    is_noise: IsNoise | None,
 ) -> tuple[list[Request] | None, list[int]]:
     """Requests with more knots where they limit the fit, or None; and those that met their cap.
 
@@ -44,7 +48,7 @@ def refined(
         if request.spec.knots is not None or not request.breaks:
             continue
         columns = _columns(request, builder)
-        if not _is_limiting(request, builder, columns, scores, df):
+        if not _is_limiting(request, builder, columns, scores, df, is_noise):
             continue
         breaks, capped = _finer(request, builder, columns)
         trial = [*result[:b], replace(request, breaks=breaks), *result[b + 1 :]]
@@ -66,13 +70,20 @@ def _columns(request: Request, builder: Builder) -> list[Floats]:
 
 
 def _is_limiting(
-    request: Request, builder: Builder, columns: list[Floats], scores: Floats, df: float
+    request: Request,
+    builder: Builder,
+    columns: list[Floats],
+    scores: Floats,
+    df: float,
+    is_noise: IsNoise | None,
 ) -> bool:
     x = columns[0] if len(columns) == 1 else _z_order(*columns)
     if request.codes is not None:  # The groups are laid end to end.
         groups = request.codes.searchsorted(builder.x[builder.place[request.spec.group]])
         x = groups + (x - x.min()) / (2 * np.ptp(x))
-    return is_limiting(x, np.empty(request.size + 1), scores, df)
+    return is_limiting(
+        x, np.empty(request.size + 1), scores, df, is_noise if len(columns) == 1 else None
+    )
 
 
 def _z_order(u: Floats, v: Floats) -> Floats:

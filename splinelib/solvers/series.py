@@ -7,6 +7,9 @@ import numpy as np
 
 from splinelib.arrays import Floats, Indices, extent
 
+_NEARLY_TIED = 1e-3
+_MONTHS = 31.5 / 28
+
 
 @dataclass(frozen=True, eq=False)
 class Series:
@@ -31,14 +34,54 @@ class Series:
     def is_even(self) -> bool:
         """Whether the distinct x are equally spaced, as nearly as calendar months are."""
         gaps = np.diff(self.distinct)
-        return bool(gaps.max() <= 31.5 / 28 * gaps.min())
+        return bool(gaps.max() <= _MONTHS * gaps.min())
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether at least half the gaps are even, as in a series with some readings missing."""
+        gaps = np.diff(self.distinct)
+        return bool(np.median(gaps) <= _MONTHS * gaps.min())
+
+    def cuts(self, count: int) -> Indices:
+        """The `count` - 1 places that split the rows most evenly without splitting a tie.
+
+        They are counted from the nearer end, so that reversing x mirrors them.
+        """
+        rows, k = len(self.x), np.arange(1, count)
+        is_left = 2 * k <= count
+        from_end = np.where(is_left, k, count - k) * rows // count
+        cuts = np.where(is_left, from_end, rows - from_end)
+        if self.firsts is None:
+            return cuts
+        allowed = np.append(self.firsts, rows)
+        above = allowed.searchsorted(cuts)
+        high, low = allowed[above], allowed[np.maximum(above - 1, 0)]
+        return np.where(cuts - low < high - cuts + is_left, low, high)
 
     def runs(self, count: int) -> Indices:
-        """Where each of at most `count` runs starts. They are of like length, and split no tie."""
-        starts = np.arange(count) * len(self.x) // count
-        if self.firsts is None:
-            return starts
-        return np.unique(self.firsts[self.firsts.searchsorted(starts, side="right") - 1])
+        """Where each of about `count` runs starts. They are of like length, and split no tie."""
+        starts = np.unique(np.append(0, self.cuts(count | 1)))  # An odd count has no middle cut.
+        return starts[starts < len(self.x)]
+
+    def pooled(self, starts: Indices) -> "Series":
+        """The same order, with the rows of each run moved to their mean x."""
+        if len(starts) == len(self.distinct):
+            return self
+        sizes, firsts = np.diff(starts, append=len(self.x)), self.x[starts]
+        means = firsts + np.add.reduceat(self.x - firsts.repeat(sizes), starts) / sizes
+        return Series(self.order, means.repeat(sizes), starts)
+
+    @cached_property
+    def without_near_ties(self) -> "Series":
+        """With x taken as tied where they are under a thousandth of the mean gap apart."""
+        apart = np.diff(self.x) > _NEARLY_TIED * (self.x[-1] - self.x[0]) / len(self.x)
+        return self if apart.all() else self.pooled(np.flatnonzero(np.append(True, apart)))
+
+    def in_row_order(self) -> Floats:
+        """Each row's x."""
+        x = np.empty(len(self.x))
+        x[self.order] = self.x
+        return x
 
     def merged(self, values: Floats, weights: Floats | None) -> tuple[Floats, Floats, float]:
         """The mean and total weight at each distinct x, and the sum of squares within ties."""

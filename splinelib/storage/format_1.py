@@ -18,6 +18,7 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
 from splinelib.bases.radial import Radial
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.generalized import GeneralizedFit
@@ -26,7 +27,7 @@ from splinelib.results.knot_count import KnotCountChoice
 from splinelib.results.percentiles import PercentileCurves
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.smoothing import SmoothingFit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import Term
 from splinelib.terms.arrow import Covariance

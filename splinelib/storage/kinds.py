@@ -13,6 +13,7 @@ from splinelib.inputs.axis import Axis
 from splinelib.inputs.data import Data
 from splinelib.inputs.levels import Levels
 from splinelib.inputs.table import Table
+from splinelib.noise.band import BasisPosterior
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.generalized import GeneralizedFit
@@ -21,7 +22,7 @@ from splinelib.results.knot_count import KnotCountChoice
 from splinelib.results.percentiles import PercentileCurves
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.smoothing import SmoothingFit
-from splinelib.results.spline import BasisPosterior, Spline
+from splinelib.results.spline import Spline
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
 from splinelib.storage import format_1

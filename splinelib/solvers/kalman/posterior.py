@@ -47,8 +47,7 @@ class KalmanPosterior:
         """With noise but no penalty, nothing holds the curve between the knots."""
         return self.lam == 0 and self.problem.tied_ss > 0
 
-    def _scale(self, derivative: int) -> float:
-        """What turns the solver's standard error of a derivative into the user's."""
+    def check_derivative(self, derivative: int) -> int:
         problem = self.problem
         if derivative >= problem.order:
             remedy = f"order={derivative + 1} or " * (derivative < 3)
@@ -57,4 +56,9 @@ class KalmanPosterior:
                 f"standard error of a smoothing spline of order {problem.order}: under its model "
                 f"f{'′″‴'[problem.order - 1]} is white noise. Use {remedy}penalized_spline."
             )
+        return derivative
+
+    def _scale(self, derivative: int) -> float:
+        """What turns the solver's standard error of a derivative into the user's."""
+        problem = self.problem
         return math.prod([1 / math.sqrt(problem.weight_unit)] + [1 / problem.unit] * derivative)

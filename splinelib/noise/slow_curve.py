@@ -1,0 +1,77 @@
+"""The slow reading of a curve in one x: its posterior under the noise that was found."""
+
+import math
+
+import numpy as np
+
+from splinelib.arrays import Floats, batches
+from splinelib.bases.bsplines import BSplines
+from splinelib.bases.knots import adapted_breaks
+from splinelib.bases.penalties import Penalty, penalized_basis
+from splinelib.noise.band import BasisPosterior
+from splinelib.noise.cells import Cells
+from splinelib.noise.correlation import Finding, NoiseModel
+from splinelib.noise.mixture import Explanation
+from splinelib.noise.scan import profiled
+from splinelib.noise.subject import Account
+from splinelib.solvers.demmler_reinsch import DemmlerReinsch
+from splinelib.solvers.kalman.noise_filter import Whitener
+from splinelib.solvers.reduction import Reduced
+
+
+def slow_basis(finding: Finding, order: int = 2) -> tuple[BSplines, Penalty]:
+    """Enough knots that the penalty, and not the basis, sets the smoothness."""
+    x, count = finding.cells.x, min(math.ceil(10 + 2 * finding.df), 200)
+    return penalized_basis(adapted_breaks(x, x[0], x[-1], count), 2 * order - 1, "curvature", order)
+
+
+def slow_curve(
+    finding: Finding,
+    fitted: Floats,
+    basis: BSplines,
+    penalty: Penalty,
+    most_df: float,
+    weight_unit: float,
+) -> Account:
+    """Averaged over the finding's models and over λ. `fitted` is the fit's curve at the cells.
+
+    The mixture is given as the one normal that has its mean and covariance.
+    """
+    cells, level = finding.cells, float(fitted.mean())
+    y = cells.residuals + (fitted - level - finding.features_at(cells.x)) / cells.unit
+    shares, means, roots, variance, df = [], [], [], 0.0, 0.0
+    for model, probability in finding.models:
+        solver = DemmlerReinsch(_whitened(cells, model, basis, y), *penalty.split)
+        lams = np.geomspace(*solver.lam_range, 64)
+        kept, (costs, log_dets) = solver.kept(lams[:, None]), solver.likelihood_terms(lams)
+        dfs, contrasts = kept.sum(axis=1), len(y) - solver.null_dimension
+        deviances = profiled(costs, contrasts) + log_dets
+        deviances[:-1][dfs[:-1] > most_df] = np.inf
+        # The prior is flat in log df, where the null space counts as 2 df.
+        masses = np.abs(np.gradient(np.log(dfs + 2 - solver.null_dimension))) + 1e-12
+        masses *= np.exp((deviances.min() - deviances) / 2)
+        shares.append(probability * masses / masses.sum())
+        means.append(solver.directions @ (kept * solver.coordinates).T)
+        variances = shares[-1] * costs / contrasts
+        roots.append(solver.directions * np.sqrt(variances @ kept))
+        roots.append(solver.unseen * math.sqrt(variances @ (1 / lams)))
+        variance, df = variance + variances.sum(), df + shares[-1] @ dfs
+    share, each = np.concatenate(shares), np.hstack(means)
+    # Var β = E Var(β | λ, noise) + Var E(β | λ, noise)
+    root = np.hstack([*roots, (each - (each @ share)[:, None]) * np.sqrt(share)])
+    root = np.asarray(np.linalg.qr(root.T, mode="r")).T
+    sd = cells.unit * math.sqrt(finding.row_variance(variance) * weight_unit)
+    mean = basis.curve(each @ share, level, cells.unit)
+    posterior = BasisPosterior(basis, root * (cells.unit / sd))
+    return Account([Explanation(1.0, mean, posterior, sd)], sd, contrasts, df)
+
+
+def _whitened(cells: Cells, model: NoiseModel, basis: BSplines, y: Floats) -> Reduced:
+    """The generalized least-squares problem, by a QR decomposition of some rows at a time."""
+    phi, roots = model.correlations(cells.steps), np.sqrt(cells.weights)
+    whitener = Whitener(np.zeros(len(y)), roots, phi, model.share)
+    triangle, state = np.zeros((0, basis.size + 1)), np.zeros(3 * (basis.size + 1))
+    for part in batches(len(y), 16):
+        rows = whitener.times(np.column_stack([basis.matrix(cells.x[part]), y[part]]), part, state)
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, rows]), mode="r"))
+    return Reduced(triangle[:, :-1], triangle[:, -1], 0.0, len(y))
