@@ -41,5 +41,6 @@ parts:
       - file: chapters/glossary
       - file: chapters/references
       - file: chapters/api
+      - file: chapters/default-band
       - file: chapters/accuracy-and-speed
       - file: chapters/instructors

@@ -13,6 +13,8 @@ import numpy as np
 
 from splinelib import progress
 from splinelib.arrays import Floats, read_only
+from splinelib.families.dispersion import shows_dispersion
+from splinelib.families.response import counted_rows
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import Smoothness
 from splinelib.noise import diagnostics
@@ -24,7 +26,7 @@ from splinelib.noise.student import multiplier
 from splinelib.noise.subject import Subject
 from splinelib.noise.variance import VarianceFunction
 from splinelib.plotting import draw_panels
-from splinelib.results import common, plots, residuals
+from splinelib.results import common, counts, plots, residuals
 from splinelib.results.residuals import Residuals
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
@@ -330,8 +332,13 @@ def _left_out_df(rows: Residuals) -> float | None:
 
 def _dispersion(rows: Residuals, fit: Any) -> Check:
     """Pearson's statistic, against the variance that the band assumes."""
-    if rows.kind == "binomial" and np.isin(fit.y, (0, 1)).all() and fit.weights.max() <= 1:
+    if not shows_dispersion(fit._family, counted_rows(fit._data, fit._exposure)[1]):
         return Check("spread", OK, "a yes or no has only the variance that its mean gives")
+    if counts.has_amounts(fit):
+        return Check("spread", OK, "y holds no counts, so its dispersion is estimated")
+    if fit._dispersion != 1:  # The summary gives this figure too.
+        finding = f"the variance is {fit._dispersion:.3g} times the {fit._family.title} family's"
+        return Check("spread", LOOK, finding + _ALLOWED)
     telling = rows.weights >= _LEAST_INFORMATION
     squares = (rows.weights * rows.values**2)[telling]
     residual_df = float((1 - rows.leverage)[telling].sum())
@@ -340,8 +347,6 @@ def _dispersion(rows: Residuals, fit: Any) -> Check:
     ratio = float(squares.sum()) / residual_df
     error = max(float(squares.std()) / ratio, math.sqrt(2)) / math.sqrt(residual_df)
     finding = f"the variance is {ratio:.2f} times the {fit._family.title} family's"
-    if fit._dispersion > 1:
-        return Check("spread", LOOK, finding + _ALLOWED)
     if abs(math.log(ratio)) > multiplier(1 - LEVEL) * error:
         return Check("spread", LOOK, finding)
     return diagnostics.passing("spread", finding, residual_df)

@@ -129,16 +129,16 @@ class ModelRefit:
         likelihood = (
             SerialLikelihood(*parts, noise=self.noise) if self.noise else Likelihood(*parts)
         )
-        # Only a term that was asked to be straight keeps its given λ.
+        # Only a term that was asked to be straight, or to have no penalty, keeps its given λ.
         pairs = zip(model._criteria, terms.terms, strict=True)
         chosen = np.array([bool(by) for by, term in pairs for _ in term.penalties], bool)
         penalties = Penalties.beside(terms.diagonals, likelihood.flat_gram.diagonal)
-        return likelihood, penalties, chosen | (model._log_lams < np.inf)
+        return likelihood, penalties, chosen | np.isfinite(model._log_lams)
 
     @cached_property
     def choice(self) -> laplace.Choice:
         likelihood, penalties, chosen = self._problem
-        plan = laplace.Plan(np.where(chosen, np.nan, np.inf))
+        plan = laplace.Plan(np.where(chosen, np.nan, self.model._log_lams))
         return laplace.choose(likelihood, penalties, plan, np.zeros(self.model._terms.size))
 
     @property
@@ -182,7 +182,9 @@ class FewRowsRefit(ModelRefit):
         _, penalties, chosen = self._problem
         middle = (penalties.low + penalties.high) / 2
         return Solution(
-            self._quadratic, penalties, np.where(chosen, middle + math.log(lam), np.inf)
+            self._quadratic,
+            penalties,
+            np.where(chosen, middle + math.log(lam), self.model._log_lams),
         )
 
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
@@ -261,7 +263,7 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
     if len(covariates) > 1 or not covariates:
         covariates["the fitted value"] = model._linear_predictor
     if not is_gaussian:
-        covariates = {"the fitted value": model._linear_predictor} if model._dispersion > 1 else {}
+        covariates = {"the fitted value": model._linear_predictor} if model._dispersion != 1 else {}
     # Whitening would mix the groups of a block of random effects.
     times = {} if model._terms.blocked else {name: points[j] for name, j in numeric.items()}
     if row_order:

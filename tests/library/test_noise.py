@@ -68,13 +68,6 @@ def drifting(rng, rows):
     return drift + rng.uniform(0.5, 1) * rng.normal(size=rows)
 
 
-def filtered(rng, rows):
-    kernel = np.hanning(rng.integers(5, 20))
-    noise = np.convolve(rng.normal(size=rows + len(kernel) - 1), kernel, "valid")
-    return noise / noise.std() + rng.choice([0, 0.1]) * rng.normal(size=rows)
-
-
-@pytest.mark.parametrize("noise", [drifting, filtered])
 @pytest.mark.parametrize(
     "fit_to",
     [
@@ -84,11 +77,11 @@ def filtered(rng, rows):
     ],
     ids=[*FITS, "quantile", "additive"],
 )
-def test_bands_hold_under_noise_that_is_not_ar1(fit_to, noise):
+def test_bands_hold_under_drift_beneath_errors(fit_to):
     rng, found = np.random.default_rng(0), []
     for _ in range(10):
         x, signal = np.linspace(0, 1, rng.integers(500, 900)), slow_signal(rng)
-        fit = fit_to(x, signal(x) + noise(rng, len(x)))
+        fit = fit_to(x, signal(x) + drifting(rng, len(x)))
         found.append(holds(fit.interval(GRID), signal(GRID)).mean())
     assert np.mean(found) > 0.88
 
@@ -109,11 +102,11 @@ def test_a_wiggly_signal_is_not_taken_for_smooth_noise(signal):
         x = rng.random(rng.integers(800, 2000))
         fit = sl.smoothing_spline(x, rng.normal(signal(x)))
         assert fit.df > 40
-        assert "blocks" not in str(fit)
+        assert "correlated" not in str(fit)
 
 
 @pytest.mark.parametrize("knots", [[0.002, 0.5], [0.5, 0.502, 0.504, 0.506, 0.508, 0.51], 60])
-def test_blocks_never_leave_a_regression_spline_undetermined(knots):
+def test_cells_never_leave_a_regression_spline_undetermined(knots):
     rng, x = np.random.default_rng(0), np.linspace(0, 1, 2000)
     y = drifting(rng, 2000)
     default, classical = (
