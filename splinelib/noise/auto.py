@@ -32,7 +32,7 @@ from splinelib.noise.mixture import Curve, Explanation, MixtureBand
 from splinelib.noise.neighbours import Neighbours, sd_from_differences
 from splinelib.noise.scan import scan_lam
 from splinelib.noise.subject import LEAST_ROWS, Account, Ordering, Subject, account_of
-from splinelib.noise.variance import VarianceFunction, find_variance
+from splinelib.noise.variance import VarianceFunction, find_variance, heaviness
 from splinelib.selection.basis_size import IsNoise
 from splinelib.solvers.series import Series
 
@@ -137,9 +137,13 @@ def study_counts(subject: Subject) -> Findings:
     what that may change with; otherwise there are none, and only correlation is sought."""
     squares = (subject.residuals / subject.unit) ** 2 * _relative(subject.weights, 1.0)
     # Where a few rows hold nearly all the information, as among zero counts, it is as if few.
-    excess = max(float(squares.var() / max(squares.mean() ** 2, 1e-300)) / 2, 1.0)
-    if subject.is_exact or len(squares) < LEAST_ROWS * excess:
+    if subject.is_exact or len(squares) < LEAST_ROWS * heaviness(squares):
         return Findings(math.inf, is_tested=False)
+    if (
+        subject.weights is not None
+        and np.quantile(subject.weights, 0.25) < subject.weights.mean() / 100
+    ):
+        subject = replace(subject, times={})  # Long runs of zeros are alike without any noise.
     if subject.covariates and changing_variance(subject).curves:
         return study(subject)
     return study_correlation(subject)
@@ -171,8 +175,8 @@ def correlation_in(subject: Subject, weights: Floats | None) -> Finding | None:
         series, df = subject.series[time].without_near_ties, subject.df_along.get(time, subject.df)
         if Neighbours.of(series, residuals, relative, df).are_alike:
             bar = CLEAR + 2 * math.log(len(times))  # with the price of choosing a column
-            if len(times) > 1 and time not in subject.clocks and not series.is_regular:
-                bar += search_price(len(series.distinct))  # Nothing says that it is a time.
+            if not subject.looks_like_time(time):
+                bar += search_price(len(series.distinct))
             found.append(find_correlation(subject.cells(time, relative), subject.trend(time), bar))
     return max(filter(None, found), key=lambda finding: finding.gain, default=None)
 

@@ -86,4 +86,7 @@ def pooled_into(series: Series, most: int = MOST_CELLS) -> Series:
     distinct = len(series.distinct)
     if distinct <= most:
         return series
-    return series.pooled(series.runs(distinct // math.ceil(distinct / most)))
+    starts = series.runs(distinct // math.ceil(distinct / most))
+    # Rows far apart, as in the tail of a skewed x, are no run.
+    apart = np.flatnonzero(np.diff(series.x) > (series.x[-1] - series.x[0]) / 64) + 1
+    return series.pooled(np.union1d(starts, apart))

@@ -23,7 +23,7 @@ from splinelib.noise.cells import Cells, Trend
 from splinelib.noise.features import Features, Shape
 from splinelib.noise.mixture import representatives
 from splinelib.noise.scan import least_deviance, profiled
-from splinelib.noise.variance import price_of_parameter
+from splinelib.noise.variance import heaviness, price_of_parameter
 from splinelib.selection.criteria import BATCH
 from splinelib.solvers.kalman.noise_filter import Whitener, likelihood_terms
 
@@ -110,14 +110,14 @@ class Comparison:
     y: Floats
     most_df: float
 
-    @property
+    @cached_property
     def price(self) -> float:
         return price_of_parameter(len(self.y))
 
     @cached_property
     def models(self) -> list[NoiseModel]:
         """Independent noise, then AR(1) alone, then AR(1) with errors."""
-        longest = len(self.y) / 5
+        longest = len(self.y) / 2
         alone = [NoiseModel(memory, 1.0) for memory in _rising(0.4, 1.5, longest)]
         mixed = [NoiseModel(m, share) for share in _SHARES for m in _rising(2, 2, longest)]
         return [NoiseModel(), *alone, *mixed]
@@ -179,7 +179,7 @@ class Comparison:
 
     def is_smooth(self) -> bool:
         """Whether a smooth signal in independent noise is clearly likelier."""
-        scales = _rising(_SMOOTH_GAPS, 1.5, len(self.y) / 5)
+        scales = _rising(_SMOOTH_GAPS, 1.5, len(self.y) / 2)
         models = np.array([(0.0, 0.0, 1 / scale) for scale in scales])
         deviances = least_deviance(self.terms(models, np.geomspace(0.1, 1e5, BATCH))[0])
         return bool(deviances.min() < (self.deviances - self._prices).min() - CLEAR)
@@ -190,7 +190,8 @@ class Comparison:
         masses, rho = np.exp((deviances.min() - deviances[1:]) / 2), np.exp(-1 / memories)
         variances = variances[1:][np.arange(len(rho)), masses.argmax(axis=1)]
         rising = (variances * (1 + 2 * shares * rho / (1 - rho))).argsort()
-        priors = rho / memories  # flat in ρ, on a grid that is even in log memory
+        # Jeffreys's prior 1/√(1 - ρ²), on a grid that is even in log memory
+        priors = rho / memories / np.sqrt(1 - rho * rho)
         picks = representatives((masses.sum(axis=1) * priors)[rising], 3)
         models = list(map(NoiseModel, memories[rising], shares[rising], variances[rising]))
         return [(models[j], probability) for j, probability in picks]
@@ -215,6 +216,8 @@ def search_price(count: int) -> float:
 
 def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding | None:
     """None if the noise is independent, and the fit follows all the signal that was found."""
+    if _weights_follow_y(cells):
+        return None
     y = _without_line(cells, cells.residuals + cells.means(trend.values))
     whole = Comparison(cells, y, trend.most_df)
     comparison, found = _set_features_aside(whole) if trend.is_curve else (whole, None)
@@ -222,6 +225,12 @@ def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding 
     if is_missed and not trend.is_chosen:  # To whoever asks for a stiff curve, the rest is noise.
         comparison, found, is_missed = whole, None, False
     gain, (place, lam) = comparison.gain, comparison.best
+    if (
+        not cells.series.is_even
+    ):  # AR(1) noise could gain just by excusing an outlier at a wide gap.
+        bar *= heaviness(cells.weights * cells.residuals**2)
+    if comparison.dfs[lam] >= 2 * len(y):  # Even beside the noise, the spline interpolates.
+        return None
     if gain <= bar or (place and trend.is_curve and trend.is_chosen and comparison.is_smooth()):
         # A peak that the fit misses may be no more than a few outliers.
         if not (found and is_missed) or all(shape.kind == "peak" for shape in found.shapes):
@@ -257,20 +266,18 @@ def _set_features_aside(
     y, found = comparison.y, None
     shapes: tuple[Shape, ...] = ()
     while len(shapes) < most:
-        shape, share = _strongest_beside(shapes, comparison, y)
-        if _fall(share, len(y)) < 3 * comparison.price:  # It is not worth a second comparison.
-            break
+        shape = _strongest_beside(shapes, comparison, y)
         trial = _fitted((*shapes, shape), comparison, y)
         after = replace(comparison, y=y - trial(comparison.cells.x))
-        if comparison.deviances.min() - after.deviances.min() < search_price(len(y)):
+        # A cycle's phase is fitted and not searched for, so it costs one parameter less.
+        price = search_price(len(y)) - comparison.price * (shape.kind == "cycle")
+        if comparison.deviances.min() - after.deviances.min() < price:
             break
         comparison, found, shapes = after, _fitted(trial.shapes, after, y), trial.shapes
     return comparison, found
 
 
-def _strongest_beside(
-    shapes: tuple[Shape, ...], comparison: Comparison, y: Floats
-) -> tuple[Shape, float]:
+def _strongest_beside(shapes: tuple[Shape, ...], comparison: Comparison, y: Floats) -> Shape:
     x, whitener = comparison.cells.x, comparison.whitener
     known = np.linalg.qr(whitener.times(_design(shapes, x)))[0]
 
@@ -298,15 +305,20 @@ def _fitted(shapes: tuple[Shape, ...], comparison: Comparison, y: Floats) -> Fea
 def _is_missed(found: Features, cells: Cells) -> bool:
     """Whether the features could be found again in the residuals. No spline follows a step."""
     roots = np.sqrt(cells.weights / cells.weights.mean())
-    column, z = roots * found(cells.x), roots * cells.residuals
-    share = float(column @ z) ** 2 / max(float(column @ column) * float(z @ z), 1e-300)
-    is_left = _fall(share, len(z)) > search_price(len(z))
+    is_left = _is_explained(roots * cells.residuals, roots * found(cells.x))
     return is_left or all(shape.kind == "step" for shape in found.shapes)
 
 
-def _fall(share: float, count: int) -> float:
-    """In the deviance, if this share of the sum of squares is explained."""
-    return -count * math.log(max(1 - share, 1e-300))
+def _weights_follow_y(cells: Cells) -> bool:
+    """As in a case-control sample. The weights then predict the noise, which no model here has."""
+    roots = np.sqrt(cells.weights / cells.weights.mean())
+    return _is_explained(np.diff(roots * cells.residuals), np.diff(roots))
+
+
+def _is_explained(z: Floats, column: Floats) -> bool:
+    """Whether regression on the column lowers the deviance of z by the price of a search."""
+    share = float(column @ z) ** 2 / max(float(column @ column) * float(z @ z), 1e-300)
+    return -len(z) * math.log(max(1 - share, 1e-300)) > search_price(len(z))
 
 
 def _design(shapes: tuple[Shape, ...], x: Floats) -> Floats:

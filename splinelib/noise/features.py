@@ -96,12 +96,12 @@ def _peaks_and_steps(x: Floats, scores: Floats) -> list[Shape]:
 
 
 def _cycles(x: Floats, scores: Floats) -> list[Shape]:
-    """From two cycles across the data, to one in every two gaps."""
+    """From one and a half cycles across the data, to one in every two gaps."""
     span, gaps, middle = x[-1] - x[0], len(x) - 1, x[0] / 2 + x[-1] / 2
     # The Fourier transform needs even x, so each score moves to the nearest of 2 places a gap.
     places = np.rint((x - x[0]) * (2 * gaps / span)).astype(np.intp)
     sums = np.fft.rfft(np.bincount(places, scores), _FINENESS * 2 * gaps)
-    sizes, found, low = np.abs(sums[: _FINENESS * gaps // 2 + 1]), [], 2 * _FINENESS
+    sizes, found, low = np.abs(sums[: _FINENESS * gaps // 2 + 1]), [], 3 * _FINENESS // 2
     while low < len(sizes):
         best = low + int(sizes[low : 2 * low].argmax())
         width = span * _FINENESS / (2 * math.pi * best)
@@ -113,10 +113,10 @@ def _cycles(x: Floats, scores: Floats) -> list[Shape]:
 
 def strongest(
     shapes: Sequence[Shape], x: Floats, whiten: Callable[[Floats], Floats], residuals: Floats
-) -> tuple[Shape, float]:
-    """The shape that explains most of the whitened `residuals`, and its share of their squares."""
+) -> Shape:
+    """The shape that explains most of the whitened `residuals`."""
     columns = whiten(all_columns(shapes, x)).T.reshape(len(shapes), 3, len(x))
     columns /= np.linalg.norm(columns, axis=2, keepdims=True) + 1e-300
     moments, grams = columns @ residuals, columns @ columns.swapaxes(1, 2) + 1e-9 * np.eye(3)
     explained = (moments * np.linalg.solve(grams, moments[:, :, None])[:, :, 0]).sum(axis=1)
-    return shapes[int(explained.argmax())], float(explained.max() / (residuals @ residuals))
+    return shapes[int(explained.argmax())]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, NoReturn
 
+import numpy as np
+
 from splinelib.arrays import Floats
 from splinelib.noise.band import Points
 from splinelib.noise.cells import Cells, Trend, pooled_into
@@ -13,7 +15,7 @@ from splinelib.noise.correlation import LEAST_CELLS, Finding
 from splinelib.noise.mixture import Explanation
 from splinelib.noise.scan import Refit, Scan, explanations
 from splinelib.noise.variance import Covariate
-from splinelib.solvers.series import Series
+from splinelib.solvers.series import MONTHS, Series
 
 LEAST_ROWS = 20
 """With fewer rows, neither a changing variance nor correlation is looked for."""
@@ -70,6 +72,14 @@ class Subject:
     def testable_times(self) -> list[str]:
         distinct = {time: self.series[time].without_near_ties.distinct for time in self.times}
         return [time for time in self.times if len(distinct[time]) >= LEAST_CELLS]
+
+    def looks_like_time(self, time: str) -> bool:
+        """It holds time stamps, or is evenly spaced, or is the only column and is not skewed."""
+        gaps = np.diff(self.series[time].without_near_ties.distinct)
+        median = np.median(gaps)
+        is_even = median <= MONTHS * gaps.min()  # in half the gaps, as readings may be missing
+        is_lone = len(self.testable_times) == 1 and gaps.mean() <= 2 * median
+        return bool(time in self.clocks or is_even or is_lone)
 
     def cells(self, time: str, weights: Floats | None) -> Cells:
         """Rows that share a value of one column among several may be a cluster, but a model does

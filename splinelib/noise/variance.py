@@ -30,6 +30,11 @@ def price_of_parameter(count: int) -> float:
     return max(math.log(count), _LEAST_PRICE)
 
 
+def heaviness(squares: Floats) -> float:
+    """How many times more these squared residuals vary than normal ones would; at least 1."""
+    return max(float(squares.var() / max(squares.mean() ** 2, 1e-300)) / 2, 1.0)
+
+
 def bin_starts(series: Series) -> Indices:
     return series.runs(max(min(len(series.x) // _LEAST_BIN, _MOST_BINS), 1))
 

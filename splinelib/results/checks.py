@@ -179,9 +179,15 @@ def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[
     serial, found = Check("correlation", UNSURE, ""), None
     if correlation:
         found = correlation_in(subject, rows.weights / factors)
-        if found and band.correlation and band.correlation.time == found.time:
-            found = band.correlation  # so that the summary and the check give one figure
-        serial = diagnostics.correlation(subject, rows.weights / factors, found)
+        shown = found
+        if (
+            found
+            and found.is_correlated
+            and band.correlation
+            and band.correlation.time == found.time
+        ):
+            shown = band.correlation  # so that the summary and the check give one figure
+        serial = diagnostics.correlation(subject, rows.weights / factors, shown)
 
     checks = [_pattern(rows, subject, even, found, serial.verdict != OK, fit)]
     if len(rows.columns) + len(rows.groups) > 1:

@@ -114,7 +114,9 @@ class GeneralizedFit(Fit):
 
     def _limits(self, x: Floats, derivative: int, level: float, kind: str) -> tuple[Floats, Floats]:
         low, high = super()._limits(x, derivative, level, kind)
-        if self._link is LOG and derivative == 0 and kind == "pointwise":
+        # The bound takes each count for independent evidence.
+        is_capped = self._link is LOG and not self._has_slow_reading
+        if is_capped and derivative == 0 and kind == "pointwise":
             ceiling = self._ceiling(
                 x, multiplier(level, self._dispersion_dof) * self._dispersion**0.5
             )

@@ -77,7 +77,7 @@ def subject(self: Any, data: Data) -> Subject:
         if is_periodic:
             return periodic_trend(fitted, x, self._spline.basis, most_df)
         if self._has_lam:
-            return Trend(fitted, most_df, is_chosen=not is_held)
+            return Trend(fitted, df_to_match(most_df), is_chosen=not is_held)
         basis = self._spline.basis
         cells = max(MOST_CELLS, 2 * _cells_to_determine(basis, x))
         return Trend(fitted, df_to_match(basis.size), basis.size > 2, False, cells)
@@ -99,6 +99,7 @@ def subject(self: Any, data: Data) -> Subject:
         stand_in=stand_in if is_large else None,
         trend=trend,
         refit_under=refit_under,
+        clocks=[data.x_label] * (data.axis.kind != "f"),
         is_curve=not is_periodic,
         is_nearly_straight=bool(self.criterion) and self.df < fewest_df + MATTERS_BELOW_DF,
     )
@@ -110,7 +111,7 @@ def periodic_trend(fitted: Floats, x: Floats, basis: BSplines, most_df: float) -
     cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * cycles, len(x))))
     if cycles > 2:
         return Trend(np.zeros(len(x)), 2, False, most_cells=cells)
-    return Trend(fitted, min(df_to_match(basis.size * cycles), most_df), False)
+    return Trend(fitted, df_to_match(min(basis.size * cycles, most_df)), False)
 
 
 def _cells_to_determine(basis: BSplines, x: Floats) -> int:

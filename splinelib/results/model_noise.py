@@ -276,11 +276,8 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         place = numeric.get(time)
         (part, size), own = part_along(model, place), curves_along(model, place)
         is_chosen = any(model._criteria[j] for j in own)
-        most_df = (
-            df_to_match(size)
-            if is_chosen
-            else 1 + sum(model._edf[model._terms.spans[j]].sum() for j in own)
-        )
+        spent = 1 + sum(model._edf[model._terms.spans[j]].sum() for j in own)
+        most_df = df_to_match(size if is_chosen else round(spent, 6))
         cycles = [
             np.ptp(times[time]) / np.ptp(margin.breaks)
             for raw in model._terms.bases
@@ -317,7 +314,11 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         return KalmanRefit(SmoothingProblem(data), df_to_match(size))
 
     def refit(new_weights: Floats | None, along: Ordering | None) -> Refit:
-        kind = FewRowsRefit if has_few_rows and along is None else ModelRefit
+        kind = (
+            FewRowsRefit
+            if has_few_rows and (along is None or model._residual_df < 1)
+            else ModelRefit
+        )
         plain = kind(model, points, y, weights if new_weights is None else new_weights, height)
         if along is None:
             return plain

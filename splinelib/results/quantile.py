@@ -81,6 +81,7 @@ class QuantileFit(Fit):
             leverage=lambda: np.full(len(x), pilot.df / len(x)),
             covariates={},
             times={self._data.x_label: x},
+            clocks=[self._data.x_label] * (self._data.axis.kind != "f"),
             unit=height,
             rounding=ON_CURVE * height,
             trend=lambda _: (

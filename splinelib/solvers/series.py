@@ -8,7 +8,8 @@ import numpy as np
 from splinelib.arrays import Floats, Indices, extent
 
 _NEARLY_TIED = 1e-3
-_MONTHS = 31.5 / 28
+MONTHS = 31.5 / 28
+"""Gaps that differ by no more than this factor count as even, as calendar months do."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +35,7 @@ class Series:
     def is_even(self) -> bool:
         """Whether the distinct x are equally spaced, as nearly as calendar months are."""
         gaps = np.diff(self.distinct)
-        return bool(gaps.max() <= _MONTHS * gaps.min())
-
-    @property
-    def is_regular(self) -> bool:
-        """Whether at least half the gaps are even, as in a series with some readings missing."""
-        gaps = np.diff(self.distinct)
-        return bool(np.median(gaps) <= _MONTHS * gaps.min())
+        return bool(gaps.max() <= MONTHS * gaps.min())
 
     def cuts(self, count: int) -> Indices:
         """The `count` - 1 places that split the rows most evenly without splitting a tie.

@@ -102,8 +102,8 @@ def first_look(z, df):
 def compare(d, w, y):
     """The independent model and the correlated ones, at distances d from the first cell."""
     c, apart, sizes = len(y), np.abs(d - d[:, None]), np.sqrt(np.outer(w, w))
-    kinds = [(0, 1)] + [(1, tau) for tau in up_to(0.4, 1.5, c / 5)]
-    kinds += [(a, tau) for a in (0.25, 0.6, 0.85) for tau in up_to(2, 2, c / 5)]
+    kinds = [(0, 1)] + [(1, tau) for tau in up_to(0.4, 1.5, c / 2)]
+    kinds += [(a, tau) for a in (0.25, 0.6, 0.85) for tau in up_to(2, 2, c / 2)]
     models, gs, K = [], np.geomspace(1, 2 * c, 16), wiener(d)
     for a, tau in kinds:
         noise = (a * np.exp(-apart / tau) + (1 - a) * np.eye(c)) / sizes
@@ -146,8 +146,8 @@ def candidates(x, scores):
             if kind == "step" or width > 1:
                 found.append((kind, centre, (high - low) * half / (ranks[2] - ranks[0])))
     rounded = x[0] + np.rint((x - x[0]) / span * 2 * (c - 1)) * span / (2 * (c - 1))
-    cycles, middle = np.arange(2, (c - 1) / 2 + 1e-9, 1 / 8), (x[0] + x[-1]) / 2
-    for low in up_to(2, 2, cycles[-1]):
+    cycles, middle = np.arange(1.5, (c - 1) / 2 + 1e-9, 1 / 8), (x[0] + x[-1]) / 2
+    for low in up_to(1.5, 2, cycles[-1]):
         speeds = 2 * np.pi * cycles[(low <= cycles) & (cycles < 2 * low)] / span
         sums = np.exp(1j * speeds[:, None] * (rounded - middle)) @ scores
         j = np.abs(sums).argmax()
@@ -176,11 +176,9 @@ def step_2(x, y, w, r):
         options = candidates(x, P @ y)
         Gs = [columns(shape, x) for shape in options]
         gains = [y @ P @ G @ np.linalg.pinv(G.T @ P @ G) @ G.T @ P @ y for G in Gs]
-        if -c * np.log(1 - max(gains) / (y @ P @ y)) < 3 * p:
-            break
         trial = [*shapes, options[np.argmax(gains)]]
         after = compare(d, w, left := y - fit_shapes(trial, x, y, best)[0])
-        if best.least - best_of(after).least < 4 * p:
+        if best.least - best_of(after).least < (3 if trial[-1][0] == "cycle" else 4) * p:
             break
         models, shapes, rest = after, trial, left
     best, features, spread = best_of(models), np.zeros(c), 0
@@ -194,12 +192,22 @@ def step_2(x, y, w, r):
         signals = [q * (1 + z) * np.exp(-z) for q in np.geomspace(0.1, 1e5, 16)]
         return bottom([restricted(np.diag(1 / w) + K, line(d), rest)[0] for K in signals])
 
-    smoothest = min(map(smooth, up_to(3, 1.5, c / 5)))
+    smoothest = min(map(smooth, up_to(3, 1.5, c / 2)))
     unpriced = min(model.least - model.extra for model in models)
-    if models[0].least - best_of(models[1:]).least > 2.71 and smoothest >= unpriced - 2.71:
+    gaps, squares, bar = np.diff(x), w * r * r, 2.71
+    if np.median(gaps) > 1.125 * gaps.min() and gaps.mean() > 2 * np.median(gaps):
+        bar += 4 * p
+    if gaps.max() > 1.125 * gaps.min():
+        bar *= max(squares.var() / squares.mean() ** 2 / 2, 1)
+    if models[0].least - best_of(models[1:]).least > bar and smoothest >= unpriced - 2.71:
         for model in models[1:]:
             rho = np.exp(-1 / model.tau)
-            model.mass = rho / model.tau * np.exp((best.least - model.deviances) / 2).sum()
+            model.mass = (
+                rho
+                / model.tau
+                / np.sqrt(1 - rho**2)
+                * np.exp((best.least - model.deviances) / 2).sum()
+            )
             model.long_run = model.variance * (1 + 2 * model.a * rho / (1 - rho))
         ranked = sorted(models[1:], key=lambda model: model.long_run)
         levels = np.cumsum([model.mass for model in ranked])

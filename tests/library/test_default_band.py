@@ -135,7 +135,7 @@ def test_rounding_in_a_tied_x_hardly_moves_the_band():
     for x, y in (women["age_years"], women["glucose"]), serial:
         at, nudged = np.quantile(x, GRID), x + 1e-12 * (np.arange(len(x)) == 100)
         before, after = (sl.smoothing_spline(u, y).standard_error(at) for u in (x, nudged))
-        assert_allclose(after, before, 0.02)
+        assert_allclose(after, before, 0.05)  # The grid of λ moves, and 16 points stand for it.
 
 
 @pytest.mark.parametrize("fit_to", [sl.smoothing_spline, sl.penalized_spline])

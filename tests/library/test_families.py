@@ -287,7 +287,7 @@ def test_deviance_likelihood_and_refit_follow_their_definitions():
 
 
 @pytest.mark.parametrize("family", ["gaussian", "poisson"])
-def test_on_clean_data_a_straight_term_keeps_its_classical_band(family):
+def test_on_clean_data_room_for_faint_bends_costs_under_a_quarter(family):
     rng, ratios = np.random.default_rng(0), []
     for _ in range(20):
         X = rng.random((300, 3))
@@ -296,7 +296,7 @@ def test_on_clean_data_a_straight_term_keeps_its_classical_band(family):
         fits = (sl.additive_model(X, y, family=family, noise=n) for n in ("auto", "classical"))
         default, classical = (np.diff(fit.interval(X), axis=0).mean() for fit in fits)
         ratios.append(default / classical)
-    assert np.mean(ratios) < 1.05
+    assert np.mean(ratios) < 1.25
 
 
 @pytest.mark.parametrize("family", ["poisson", "negative_binomial"])

@@ -113,7 +113,7 @@ def test_correlated_noise(n, rho, level):
 def test_noise_changes_the_band_and_the_summary_but_not_the_curve():
     x, y, _ = series(400, 0.8)(np.random.default_rng(0))
     auto, classical = (
-        sl.penalized_spline(x, y, quantile=0.5, noise=k) for k in ("auto", "classical")
+        sl.penalized_spline(x, y, 36, quantile=0.5, noise=k) for k in ("auto", "classical")
     )
     assert (auto.fitted == classical.fitted).all()
     assert "correlated" in str(auto) and "correlat" not in str(classical)
