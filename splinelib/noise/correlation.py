@@ -214,6 +214,11 @@ def search_price(count: int) -> float:
     return 4 * price_of_parameter(count)
 
 
+def _cycle_price(count: int) -> float:
+    """The 1% point of χ² on 2 df, with Bonferroni's allowance for the count/2 frequencies."""
+    return 2 * math.log(count / 2 / 0.01)
+
+
 def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding | None:
     """None if the noise is independent, and the fit follows all the signal that was found."""
     if _weights_follow_y(cells):
@@ -247,7 +252,8 @@ def is_only_noise(cells: Cells) -> bool:
     comparison = Comparison(cells, _without_line(cells, cells.residuals), math.inf)
     if comparison.gain <= CLEAR or comparison.is_smooth():
         return False
-    return _set_features_aside(comparison, 1)[1] is None
+    after = _set_features_aside(comparison, 1)[0]
+    return bool(comparison.deviances.min() - after.deviances.min() < search_price(len(cells.x)))
 
 
 def rules_out(rho: float, cells: Cells, trend: Trend) -> bool:
@@ -269,8 +275,7 @@ def _set_features_aside(
         shape = _strongest_beside(shapes, comparison, y)
         trial = _fitted((*shapes, shape), comparison, y)
         after = replace(comparison, y=y - trial(comparison.cells.x))
-        # A cycle's phase is fitted and not searched for, so it costs one parameter less.
-        price = search_price(len(y)) - comparison.price * (shape.kind == "cycle")
+        price = _cycle_price(len(y)) if shape.kind == "cycle" else search_price(len(y))
         if comparison.deviances.min() - after.deviances.min() < price:
             break
         comparison, found, shapes = after, _fitted(trial.shapes, after, y), trial.shapes

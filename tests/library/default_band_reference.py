@@ -178,7 +178,9 @@ def step_2(x, y, w, r):
         gains = [y @ P @ G @ np.linalg.pinv(G.T @ P @ G) @ G.T @ P @ y for G in Gs]
         trial = [*shapes, options[np.argmax(gains)]]
         after = compare(d, w, left := y - fit_shapes(trial, x, y, best)[0])
-        if best.least - best_of(after).least < (3 if trial[-1][0] == "cycle" else 4) * p:
+        if best.least - best_of(after).least < (
+            2 * np.log(50 * c) if trial[-1][0] == "cycle" else 4 * p
+        ):
             break
         models, shapes, rest = after, trial, left
     best, features, spread = best_of(models), np.zeros(c), 0

@@ -10,7 +10,7 @@ from tests.library.default_band_reference import default_band, wiener
 from tests.library.noise_designs import ar1, holds, positions, slow_signal
 
 GRID = np.linspace(0, 1, 50)
-X = np.linspace(0, 1, 70)
+X, LONG = np.linspace(0, 1, 70), np.linspace(0, 1, 120)
 
 
 def correlated(rng, rows=70, rho=0.7):
@@ -33,11 +33,11 @@ PAGE = {
     "AR(1)": (X, lambda rng, x: 2 * np.sin(6 * x) + correlated(rng), [2]),
     "uneven x": (X**1.5, lambda rng, x: 2 * np.sin(6 * x) + correlated(rng), [2]),
     "drift": (
-        np.linspace(0, 1, 120),
+        LONG,
         lambda rng, x: rng.normal(correlated(rng, 120, 0.9), 0.5),
         [2],
     ),
-    "a peak in AR(1)": (X, lambda rng, x: 12 * peak(x) + correlated(rng), [2]),
+    "a peak in AR(1)": (LONG, lambda rng, x: 12 * peak(x) + correlated(rng, 120), [2]),
     "a cycle in AR(1)": (X, lambda rng, x: 3 * np.sin(44 * x) + correlated(rng), [2]),
     "a cycle": (X, lambda rng, x: rng.normal(4 * np.sin(38 * x)), []),
     "a missed cycle": (X, lambda rng, x: rng.normal(2 * np.sin(110 * x)), [2]),
