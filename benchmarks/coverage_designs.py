@@ -195,7 +195,7 @@ def bumps(rng: Generator, count: int, heights: tuple[float, float]) -> Sample:
 
 def step(rng: Generator) -> Sample:
     place, height = rng.uniform(0.25, 0.75), rng.uniform(3, 15)
-    return independent(rng, spaced(rng, 80, 200), lambda x: height * (x > place))
+    return independent(rng, spaced(rng, 80, 200), lambda x: np.where(x > place, height, 0.0))
 
 
 def chirp(rng: Generator) -> Sample:
@@ -238,6 +238,18 @@ def additive(x: Floats, y: Floats, **options: Any) -> Any:
 _PENALIZED = sl.penalized_spline
 _NOISIEST, _QUIETEST = partial(fanning, levels=(0.8, 1.0)), partial(fanning, levels=(0.0, 0.2))
 _STRONG = partial(series, n=100, rho=0.8)
+_SIGNALS: dict[str, Callable[[Generator], Sample]] = {
+    "Two cycles of 12 to 15 rows": partial(seasons, counts=(2, 2), rows=(12, 15)),
+    "Five to twelve cycles of 12 rows": partial(seasons, counts=(5, 12), rows=(12, 12)),
+    "Cycles of 4 to 8 rows": partial(seasons, counts=(6, 15), rows=(4, 8)),
+    "A peak of 5 to 25 s.d.": partial(bumps, count=1, heights=(5, 25)),
+    "Three bumps of 5 to 15 s.d.": partial(bumps, count=3, heights=(5, 15)),
+    "Three bumps of 2 to 5 s.d.": partial(bumps, count=3, heights=(2, 5)),
+    "A step": step,
+    "A wave that speeds up": chirp,
+    "Dose and response, 6 to 8 doses": doses,
+    "Log-normal x, 100 to 300 rows": skewed_few,
+}
 
 DESIGNS = [
     Design("Independent noise, 60 to 400 rows", clean, samples=400),
@@ -248,21 +260,7 @@ DESIGNS = [
         "Three cycles, 100 times the noise, 60 rows",
         partial(series, n=60, rho=0.0, cycles=3, height=100),
     ),
-    *(
-        Design(name, draw, has_effect=True, samples=100)
-        for name, draw in {
-            "Two cycles of 12 to 15 rows": partial(seasons, counts=(2, 2), rows=(12, 15)),
-            "Five to twelve cycles of 12 rows": partial(seasons, counts=(5, 12), rows=(12, 12)),
-            "Cycles of 4 to 8 rows": partial(seasons, counts=(6, 15), rows=(4, 8)),
-            "A peak of 5 to 25 s.d.": partial(bumps, count=1, heights=(5, 25)),
-            "Three bumps of 5 to 15 s.d.": partial(bumps, count=3, heights=(5, 15)),
-            "Three bumps of 2 to 5 s.d.": partial(bumps, count=3, heights=(2, 5)),
-            "A step": step,
-            "A wave that speeds up": chirp,
-            "Dose and response, 6 to 8 doses": doses,
-            "Log-normal x, 100 to 300 rows": skewed_few,
-        }.items()
-    ),
+    *(Design(name, draw, has_effect=True, samples=100) for name, draw in _SIGNALS.items()),
     Design("AR(1), ρ = 0.3, 100 rows", partial(series, n=100, rho=0.3)),
     Design("AR(1), ρ = 0.8, 100 rows", _STRONG),
     Design("The same, the slope", _STRONG, kind="slope", mgcv=None),

@@ -38,7 +38,10 @@ _SMOOTH_GAPS = 3.0
 
 
 class NoiseModel(NamedTuple):
-    """Of the `variance`, `share` is AR(1): its correlation at d median gaps is exp(-d/memory)."""
+    """A `share` of the noise is AR(1): its correlation at d median gaps is exp(-d/memory).
+
+    `variance` is that of a cell of the mean weight.
+    """
 
     memory: float = 1.0
     share: float = 0.0
@@ -252,8 +255,9 @@ def is_only_noise(cells: Cells) -> bool:
     comparison = Comparison(cells, _without_line(cells, cells.residuals), math.inf)
     if comparison.gain <= CLEAR or comparison.is_smooth():
         return False
+    # Knots that chase noise ruin a forecast, so a feature must be far beyond chance to get them.
     after = _set_features_aside(comparison, 1)[0]
-    return bool(comparison.deviances.min() - after.deviances.min() < search_price(len(cells.x)))
+    return bool(comparison.deviances.min() - after.deviances.min() < 2 * search_price(len(cells.x)))
 
 
 def rules_out(rho: float, cells: Cells, trend: Trend) -> bool:

@@ -133,14 +133,14 @@ def readings(self: Any, findings: Findings) -> dict[str, str]:
     found, account = findings.correlation, findings.account
     if found is None or account is None:
         return {}
-    slow, call = f"df {account.df:.1f}", "fit.slow_reading(...)"
+    slow, call = f"df {account.df:.1f}", "fit.slow_reading"
     if found.features:
         slow += f" plus {found.features}"
     elif found.best.share == 1 and self._link is None and not hasattr(self, "quantile"):
-        call += ', or nearly noise="ar1"'
+        call += ', close to noise="ar1"'
     return {
-        "reading 1": f'the wiggles are signal: df {self.df:.1f}; noise="classical"',
-        "reading 2": f"the wiggles are noise: {slow}; {call}",
+        "reading 1": f'wiggles as signal, df {self.df:.1f}: noise="classical"',
+        "reading 2": f"wiggles as noise, {slow}: {call}",
     }
 
 

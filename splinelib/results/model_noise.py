@@ -298,7 +298,7 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         within = series.merged(values / height, relative)[2] / max(tied, 1)
         found = []
         for noise, probability in finding.models:
-            ratio = max(within / noise.variance, 1e-6)
+            ratio = max(within / (noise.variance * finding.cells.weights.mean()), 1e-6)
             serial = SerialNoise(series, relative, noise.rho, False, ratio, noise.share)
             refit = ModelRefit(model, moved, rest, used, height, noise=serial, set_aside=features)
             found.append(replace(explanations([scan_lam(refit)], 1)[0], share=probability))

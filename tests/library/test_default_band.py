@@ -192,6 +192,19 @@ def test_default_knots_do_not_chase_correlated_noise():
     assert np.sqrt(np.mean(errors)) < 1.5 * 4  # No forecast can beat the noise's s.d. of 4.
 
 
+def test_a_long_series_without_a_trend_seldom_has_one():
+    rng, t, found = np.random.default_rng(0), np.arange(3000), []
+    for _ in range(20):
+        u = rng.random(3000)
+        fit = sl.additive_model({"t": t, "u": u}, np.sin(5 * u) + correlated(rng, 3000))
+        trend, other = fit.terms.values()
+        truth = np.sin(5 * GRID) - np.sin(5 * u).mean()
+        held = holds(trend.interval(t), 0).mean(), holds(other.interval(GRID), truth).mean()
+        found.append([trend.p_value > 0.05, *held])
+    # At a true rate of 5%, more than three in twenty have a chance of 2%.
+    assert (np.mean(found, axis=0) >= [0.85, 0.9, 0.9]).all()
+
+
 def test_knots_still_grow_for_a_cycle_in_correlated_noise():
     rng, x = np.random.default_rng(0), np.linspace(0, 1, 3000)
     fit = sl.penalized_spline(x, 4 * np.sin(200 * x) + correlated(rng, 3000))
@@ -202,7 +215,7 @@ def test_the_summary_and_the_plot_give_both_readings():
     rng, x = np.random.default_rng(0), np.linspace(0, 1, 300)
     truth = slow_signal(rng)(x)
     fit = sl.smoothing_spline(x, y := truth + correlated(rng, 300, 0.8))
-    assert f'signal: df {fit.df:.1f}; noise="classical"' in str(fit)
+    assert f'signal, df {fit.df:.1f}: noise="classical"' in str(fit)
     assert "slow_reading" in str(fit) and 'noise="ar1"' in str(fit)
     slow = fit.slow_reading(x)
     assert np.std(slow - sl.smoothing_spline(x, y, noise="ar1")(x)) < 0.2 * np.std(slow - fit(x))
