@@ -8,6 +8,7 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -46,7 +47,7 @@ def plan_run(code: ast.Module, cells: Iterable[str], given: set[str]) -> Plan:
     errors: dict[str, SyntaxError] = {}
     for cell in cells:
         try:
-            earlier += ast.parse(cell).body
+            earlier += _statements(cell)
         except SyntaxError as error:
             errors[cell] = error
     steps = list(_trace(earlier + code.body))
@@ -64,6 +65,22 @@ def plan_run(code: ast.Module, cells: Iterable[str], given: set[str]) -> Plan:
     return Plan(wanted - given, chosen[::-1], steps[len(earlier) :], unreadable)
 
 
+# A chapter's statements are traced again for each cell below them, hence the caches.
+@lru_cache(maxsize=200)
+def _statements(cell: str) -> list[ast.stmt]:
+    return ast.parse(cell).body
+
+
+@lru_cache(maxsize=1000)
+def _names_in(statement: ast.stmt) -> tuple[set[str], set[str], set[str]]:
+    """The names that a statement binds, that it reads now, and that a function it makes reads."""
+    # A function looks up its globals when it is called, so they count as its caller's.
+    if isinstance(statement, ast.FunctionDef):
+        return {statement.name}, _free(statement.args, *statement.decorator_list), _free(statement)
+    reads, is_function = _free(statement), isinstance(getattr(statement, "value", None), ast.Lambda)
+    return _bound([statement]), reads, reads if is_function else set()
+
+
 def _seems_to_make(cell: str) -> set[str]:
     """For code that cannot be parsed: the words after `def`, and those left of an equals sign."""
     openings = re.findall(r"^(?:def \w+|[\w, \[\]]+[-+*/]?=)", cell, re.MULTILINE)
@@ -76,11 +93,7 @@ def _trace(statements: list[ast.stmt]) -> Iterator[Step]:
     generators = {SHARED_GENERATOR}
     views: list[set[str]] = []  # names that may share their contents, as after a = b["y"]
     for statement in statements:
-        binds = _bound([statement])
-        # A function looks up its globals when it is called, so they count as its caller's.
-        is_function = isinstance(statement, ast.FunctionDef)
-        now = _free(statement.args if isinstance(statement, ast.FunctionDef) else statement)
-        now |= _free(*getattr(statement, "decorator_list", ()))
+        binds, now, when_called = _names_in(statement)
         reads = _with_callees(now, read_when_called)
         changed = _changed_in_place(statement, functions)
         while shared := {name for view in views if view & changed for name in view} - changed:
@@ -92,8 +105,7 @@ def _trace(statements: list[ast.stmt]) -> Iterator[Step]:
         views = [view - replaces for view in views] + _views(statement)
         if isinstance(statement, ast.FunctionDef):
             functions[statement.name] = statement
-        is_function |= isinstance(getattr(statement, "value", None), ast.Lambda)
-        read_when_called |= dict.fromkeys(binds, _free(statement) if is_function else set())
+        read_when_called |= dict.fromkeys(binds, when_called)
         generators = generators | binds if _makes_generator(statement) else generators - binds
 
 
@@ -102,11 +114,13 @@ def _with_callees(names: set[str], read_when_called: dict[str, set[str]]) -> set
     return names if more == names else _with_callees(more, read_when_called)
 
 
-def _in_own_scope(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    if not isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.Lambda, *_COMPREHENSIONS)):
-        for child in ast.iter_child_nodes(node):
-            yield from _in_own_scope(child)
+@lru_cache(maxsize=5000)
+def _in_own_scope(node: ast.AST) -> list[ast.AST]:
+    nodes = [node]
+    for found in nodes:
+        if not isinstance(found, (ast.FunctionDef, ast.ClassDef, ast.Lambda, *_COMPREHENSIONS)):
+            nodes.extend(ast.iter_child_nodes(found))
+    return nodes
 
 
 def _bound(nodes: Iterable[ast.AST]) -> set[str]:
