@@ -44,6 +44,16 @@ class Response:
         return bool((np.abs(counts - np.rint(counts)) <= np.minimum(1e-6 * counts, 0.01)).all())
 
     @cached_property
+    def has_uneven_repeats(self) -> bool:
+        """Whether rows stand for unequal numbers of rows. Such weights are no precisions."""
+        return self.weights is not None and self.is_whole and bool(np.ptp(self.weights))
+
+    @cached_property
+    def is_sampled(self) -> bool:
+        """Whether those are effective numbers, made from survey or class weights."""
+        return self.has_uneven_repeats and bool(np.any(np.asarray(self.weights) % 1))
+
+    @cached_property
     def tally(self) -> tuple[Floats, Floats]:
         """The distinct y, and the total weight of each."""
         values, place = np.unique(self.y, return_inverse=True)

@@ -27,7 +27,6 @@ from splinelib.inputs.table import Table, TableLike, check_model_table
 from splinelib.noise.auto import noise_test
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
-from splinelib.selection.doubt import doubt_root
 from splinelib.selection.start import SeparationError
 from splinelib.selection.term_size import first_requests, refined
 from splinelib.solvers.irls import Likelihood, NoMaximumError, with_expected_information
@@ -251,7 +250,7 @@ class _Fitter:
             _exposure=self.exposure,
             _dispersion=choice.dispersion.factor,
             _dispersion_dof=math.inf if self.noise == "classical" else choice.spread_dof,
-            _doubt=doubt_root(choice.reml, choice.mode.solution, open_) if doubted else None,
+            _doubt=choice.further_root(open_) if doubted else None,
             _at_cap=tuple(j for j, b in enumerate(self.origins) if b in at_cap),
             rho=serial.rho if serial else None,
             time=self.time.name if self.time else None,

@@ -16,7 +16,7 @@ from splinelib.inputs.options import Smoothness
 from splinelib.noise.band import BasisPosterior
 from splinelib.results.spline import Spline
 from splinelib.selection import laplace
-from splinelib.selection.doubt import MATTERS_BELOW_DF, doubt_root
+from splinelib.selection.doubt import MATTERS_BELOW_DF
 from splinelib.selection.laplace import Choice, Plan
 from splinelib.selection.one_lambda import given_lam
 from splinelib.selection.start import SeparationError
@@ -100,9 +100,7 @@ class SolvedCurve:
     def doubt(self, below_df: float = MATTERS_BELOW_DF) -> Floats:
         """Further columns for `root`, for the doubt about a λ that was chosen."""
         chosen = np.array([self.criterion is not None])
-        return self.frame.coefficients(
-            doubt_root(self.choice.reml, self.choice.mode.solution, chosen, below_df)
-        )
+        return self.frame.coefficients(self.choice.further_root(chosen, below_df))
 
     def fields(self, rows: int) -> dict[str, Any]:
         """The fields of a result that this settles."""

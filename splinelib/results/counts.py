@@ -28,6 +28,13 @@ def has_amounts(self: Any) -> bool:
     return self._dispersion != 1 and not counted_rows(self._data, self._exposure)[1].is_counts
 
 
+def studies_noise(self: Any) -> bool:
+    """The study takes weights for precisions, and would find patterns in any that count rows."""
+    return (
+        self.noise == "auto" and not counted_rows(self._data, self._exposure)[1].has_uneven_repeats
+    )
+
+
 def with_offset(eta: Floats, exposure: Floats | None) -> Floats:
     """η for each row's own exposure; minus infinity where that is 0."""
     with np.errstate(divide="ignore"):

@@ -99,7 +99,7 @@ class GeneralizedFit(Fit):
     @cached_property
     def _findings(self) -> Findings | None:
         """Correlation is sought in the least-squares problem of the last IRLS step."""
-        if self.noise != "auto":
+        if not counts.studies_noise(self):
             return None
         values, weights = residuals.working(self)
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)

@@ -22,7 +22,7 @@ from splinelib.noise.mixture import Curve, Explanation
 from splinelib.noise.scan import Refit, explanations, scan_lam, tie_ratio
 from splinelib.noise.subject import Account, Ordering, Subject
 from splinelib.noise.variance import Covariate
-from splinelib.results import common, residuals
+from splinelib.results import common, counts, residuals
 from splinelib.results.refits import KalmanRefit, df_to_match
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
@@ -349,7 +349,9 @@ def findings(model: "AdditiveFit") -> Findings | None:
     if model.noise == "classical" or not (model._has_band or model._chose_lam):
         return None
     if model.noise == "auto":
-        return (study if model.family == "gaussian" else study_counts)(subject(model))
+        if model.family == "gaussian":
+            return study(subject(model))
+        return study_counts(subject(model)) if counts.studies_noise(model) else None
     studied = subject(model, model.time == ROW_ORDER)
     return modelled(studied, str(model.time), model._by_rank) if model._chose_lam else None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,7 @@ from splinelib.families.response import counted_rows
 from splinelib.noise.likelihood_ratio import f_tail
 from splinelib.results import common, counts, model_noise, term_tests
 from splinelib.results.term_tests import Evidence, TermTest
+from splinelib.selection.sandwich import excess_root
 from splinelib.solvers.least_squares import Penalties
 
 if TYPE_CHECKING:
@@ -97,10 +99,13 @@ def evidence(self: AdditiveFit) -> Evidence:
     diagonals, gaussian = self._terms.diagonals, self.family == "gaussian"
     log_lams = Penalties.beside(diagonals, self._gram.diagonal).bounded(self._log_lams)
     scores = self._working_weights * self._working_residuals
-    gradient = self._terms.design(self._table.x).transpose_times(scores)
+    design, excess = self._terms.design(self._table.x), None
+    gradient = design.transpose_times(scores)
+    if not gaussian and counted_rows(self._data, self._exposure)[1].is_sampled:
+        excess = partial(excess_root, design, scores / self._scale, self._working_weights)
     dof = self._residual_df if gaussian else self._dispersion_dof
     problem = self._gram, self._coefficients, gradient, np.exp(log_lams) @ diagonals
-    return Evidence(*problem, self._edf, self._scale, dof, gaussian)
+    return Evidence(*problem, self._edf, self._scale, dof, gaussian, excess)
 
 
 def test_of_term(self: Any) -> TermTest:

@@ -1,6 +1,7 @@
 """Tests of an additive model's terms, and how far the terms can stand in for one another."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +22,8 @@ class Evidence:
     """The weighted least-squares problem at the fit, for independent noise of s.d. `scale`.
 
     `gradient` is XᵀW(z - Xβ) for the working response z, and `penalty` is the diagonal of S. If
-    `from_residuals`, the scale is the root of the RSS over `dof`.
+    `from_residuals`, the scale is the root of the RSS over `dof`. With sampling weights,
+    `excess` gives the root of the further variance of the scores in some directions.
     """
 
     gram: Gram
@@ -32,6 +34,7 @@ class Evidence:
     scale: float
     dof: float
     from_residuals: bool
+    excess: Callable[[Floats], Floats] | None = None
 
 
 class TermTest(NamedTuple):
@@ -60,6 +63,8 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     # The score at a term of zero, and the score at the fit.
     scores = np.column_stack([gradient, gradient])
     scores[:, 0] += information @ (evidence.coefficients[span] / evidence.scale * units)
+    if evidence.excess is not None:
+        information = information + _further_variance(evidence, span, units)
 
     null, rest = term.null_space, ~term.null_space
     lower = np.linalg.cholesky(information[np.ix_(null, null)] + DAMPING * np.eye(null.sum()))
@@ -113,6 +118,16 @@ def _information(gram: Gram, penalty: Floats, span: slice) -> tuple[Floats, Floa
     units = np.sqrt(_lengths_squared(gram, span))
     spread = root * units[:, None]
     return np.linalg.inv(spread @ spread.T) - np.eye(len(units)), units
+
+
+def _further_variance(evidence: Evidence, span: slice, units: Floats) -> Floats:
+    """What sampling weights add to the variance of a term's scores, given the other terms."""
+    assert evidence.excess is not None
+    root = evidence.gram.invert(_with_unit_penalty(evidence.gram, evidence.penalty, span))[0].root
+    # Column k raises the term's coefficient k by one unit, and lets the other terms adjust.
+    directions = root @ np.linalg.pinv(root[span] * units[:, None])
+    further = evidence.excess(directions)
+    return further @ further.T
 
 
 def _with_unit_penalty(gram: Gram, penalty: Floats, span: slice) -> Floats:

@@ -20,6 +20,8 @@ from splinelib.families.dispersion import (
     shows_dispersion,
 )
 from splinelib.families.distributions import NegativeBinomial
+from splinelib.selection.doubt import MATTERS_BELOW_DF, doubt_root
+from splinelib.selection.sandwich import excess_root
 from splinelib.selection.several_lambdas import (
     ABOVE,
     BELOW,
@@ -96,6 +98,16 @@ class Choice:
         if isinstance(self.likelihood.family, NegativeBinomial):
             return max(self.likelihood.design.rows - float(self.mode.solution.edf.sum()), 1)
         return self.dispersion.dof
+
+    def further_root(self, chosen: Array, below_df: float = MATTERS_BELOW_DF) -> Floats:
+        """Further columns for the root of V: for the doubt about λ, and for sampling weights."""
+        likelihood, point, solution = self.likelihood, self.mode.point, self.mode.solution
+        doubt, root = doubt_root(self.reml, solution, chosen, below_df), solution.covariance.root
+        if likelihood.is_quadratic or not likelihood.response.is_sampled:
+            return doubt
+        scores = point.scores / math.sqrt(self.dispersion.factor)
+        excess = excess_root(likelihood.design, scores, point.information, root)
+        return np.hstack([doubt, root @ excess])
 
 
 def events_floor(diagonals: Floats, information: Floats, events: float) -> Floats:

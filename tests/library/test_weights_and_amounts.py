@@ -152,3 +152,33 @@ def test_an_abundant_group_does_not_flatten_the_curve_of_a_rare_one(counted):
         rows = table["taxon"] == taxon
         # A flat curve would miss by 0.7.
         assert np.std(fit.terms[f"day:taxon={taxon}"](table["day"][rows]) - season[rows]) < 0.25
+
+
+def weighted_sample(rng, design):
+    """Only x matters. The weights depend on the outcome, or on the idle columns z and site."""
+    x, z = rng.random(4000), rng.normal(size=4000)
+    y = outcomes(rng, "binomial", 1.5 * np.sin(6 * x) - (0 if design == "strata" else 3.5))
+    site = np.where(z > 0, rng.integers(1, 3, 4000), 0)
+    chances = {"case-control": np.where(y, 0.9, 0.06), "strata": np.where(site, 0.03, 0.3)}
+    taken = rng.random(4000) < chances.get(design, 0.3)
+    y = y[taken]
+    weights = (
+        1 / chances[design][taken] if design in chances else compute_sample_weight("balanced", y)
+    )
+    return {"x": x[taken], "z": z[taken], "site": site[taken]}, y, weights
+
+
+@pytest.mark.parametrize("design", ["balanced", "case-control", "strata"])
+def test_idle_terms_stay_idle_under_weights_that_depend_on_the_data(design):
+    rng, terms, p_values = (
+        np.random.default_rng(0),
+        [sl.smooth("x"), sl.smooth("z"), sl.factor("site")],
+        [],
+    )
+    for _ in range(30):
+        table, y, weights = weighted_sample(rng, design)
+        fit = sl.additive_model(table, y, terms=terms, weights=weights, family="binomial")
+        p_values.append([term.p_value for term in fit.terms.values()])
+    found, *idle = np.sum(np.array(p_values) < 0.05, axis=0)
+    assert found >= 27
+    assert max(idle) <= 5  # At the 5% level, more has a chance of 0.003.
