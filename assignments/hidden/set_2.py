@@ -29,7 +29,7 @@ def draw(rng: np.random.Generator) -> Data:
     tables = {f"smoother_{letters[name]}": pd.DataFrame(matrices[name]) for name in letters}
     key["report"] = letters["smoothing"]
     key["ramp_error"] = np.max(np.abs(matrices["average"] @ ramp - ramp))
-    return Data({"oven": pd.DataFrame({"minute": x, "celsius": y})} | tables, key | letters)
+    return Data({"greenhouse": pd.DataFrame({"minute": x, "celsius": y})} | tables, key | letters)
 
 
 def three_smoothers(x: np.ndarray, df: int) -> dict[str, np.ndarray]:

@@ -218,6 +218,25 @@ def test_marks_by_hand_join_the_total_and_outlast_a_second_submission(instructor
     assert untouched.stat().st_mtime_ns == written
 
 
+def test_handing_out_again_keeps_the_data_the_marks_and_anyones_work(
+    instructor, marks, monkeypatch
+):
+    from tools.marking.course import Course, contents
+    from tools.marking.hand_out import hand_out
+
+    monkeypatch.setattr("tools.marking.hand_out.SETS", {"set-1": 1})
+    monkeypatch.setattr("assignments.hidden.data", lambda *given: pytest.fail("drawn again"))
+    release = instructor.course / "release"
+    before, table = contents(release), (instructor.course / "marks" / "set-1.csv").read_bytes()
+    (release / "set-1" / "set-1-Copy1.ipynb").write_text("My answers.")
+    hand_out(Course(instructor.course), 41)
+    assert contents(release) == before
+    (kept,) = (instructor.course / "replaced").iterdir()
+    assert (kept / "set-1-Copy1.ipynb").read_text() == "My answers."
+    instructor.grade()
+    assert (instructor.course / "marks" / "set-1.csv").read_bytes() == table
+
+
 def test_a_hand_out_holds_no_solution_test_or_key(instructor):
     release = instructor.course / "release"
     assert {path.suffix for path in release.rglob("*") if path.is_file()} == {

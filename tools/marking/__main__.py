@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import NoReturn
 
@@ -48,6 +49,8 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
+    # SQLAlchemy warns of how nbgrader uses it, which is nothing that an instructor can act on.
+    warnings.filterwarnings("ignore", module="nbgrader.api")
     try:
         main(sys.argv[1:])
     except Refusal as reason:

@@ -31,6 +31,9 @@ class ExecuteAroundFaults(Execute):
                     else "Python stopped while it ran this cell."
                 )
 
+    def setup_kernel(self, **options: Any) -> Any:
+        return super().setup_kernel(transport_encryption="auto", **options)
+
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
         if cell.cell_type != "code":
             return cell, resources

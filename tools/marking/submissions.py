@@ -63,7 +63,7 @@ def _read_the_one(paths: list[Path]) -> NotebookNode:
     if len(paths) > 1:
         raise Refusal(f"there are several notebooks: {', '.join(path.name for path in paths)}.")
     try:
-        notebook = nbformat.read(paths[0], as_version=4)
+        notebook = nbformat.reads(paths[0].read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook)
     except Exception as error:  # nbformat raises many kinds, according to what is damaged
         raise Refusal(f"{paths[0].name} is not a readable notebook.") from error
