@@ -82,3 +82,18 @@ def least_penalty_of_a_spike(r, q, cells):
 def test_a_spike_keeps_a_price_only_if_2r_exceeds_q(r, q):
     coarse, fine = (least_penalty_of_a_spike(r, q, cells) for cells in (16, 64))
     assert fine / coarse > 0.95 if 2 * r > q else fine / coarse < 0.85
+
+
+def test_the_default_band_widens_for_the_weather_and_not_for_a_peak():
+    def widening(x, y):
+        default, classical = (sl.smoothing_spline(x, y, noise=n) for n in ("auto", "classical"))
+        assert_allclose(default.fitted, classical.fitted)
+        return np.mean(default.standard_error(x) / classical.standard_error(x))
+
+    weather = sl.datasets.temperature()
+    day = (weather["time_est"] - np.datetime64("2013")) // np.timedelta64(1, "D")
+    temp = np.bincount(day, weather["temp_f"]) / np.bincount(day)
+    assert 1.75 < widening(np.arange(len(temp)), temp) < 2  # "nearly twice"
+    t = np.linspace(0, 1, 100)
+    peak = np.sin(2 * np.pi * t) + 8 * np.exp(-(((t - 0.6) / 0.04) ** 2))
+    assert widening(t, peak + np.random.RandomState(0).normal(0, 0.5, 100)) == pytest.approx(1)

@@ -239,14 +239,21 @@ PEAKS = {
     "three alike": lambda x: np.sin(2 * x),
     "at the end": lambda x: 0.2 * x,
 }
+NOISES = {
+    "even": lambda x, errors: errors,
+    "growing": lambda x, errors: errors * (0.3 + x / 5),
+    "correlated": lambda x, errors: lfilter([0.8], [1, -0.6], errors),
+}
+TRIALS = [(name, "even") for name in PEAKS] + [("lopsided", "growing"), ("lopsided", "correlated")]
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (i > 0)) for i, name in enumerate(PEAKS)]
+    ("name", "noise"),
+    [TRIALS[0], *(pytest.param(*trial, marks=pytest.mark.slow) for trial in TRIALS[1:])],
 )
-def test_the_printed_interval_holds_the_highest_value(run, capsys, name):
+def test_the_printed_interval_holds_the_highest_value(run, capsys, name, noise):
     x, rng = np.linspace(0, 10, 100), np.random.default_rng(0)
-    samples = PEAKS[name](x) + rng.normal(0, 0.3, (100, 100))
+    samples = PEAKS[name](x) + NOISES[noise](x, rng.normal(0, 0.3, (100, 100)))
     top, held = PEAKS[name](np.linspace(0, 10, 10_001)).max(), 0
     variables, answer = run(as_csv(x, samples[0])), list(reader_cells())[-1]
     for y in samples:
