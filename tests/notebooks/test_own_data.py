@@ -255,7 +255,7 @@ def test_the_printed_interval_holds_the_highest_value(run, capsys, name, noise):
     x, rng = np.linspace(0, 10, 100), np.random.default_rng(0)
     samples = PEAKS[name](x) + NOISES[noise](x, rng.normal(0, 0.3, (100, 100)))
     top, held = PEAKS[name](np.linspace(0, 10, 10_001)).max(), 0
-    variables, answer = run(as_csv(x, samples[0])), list(reader_cells())[-1]
+    variables, answer = run(as_csv(x, samples[0])), list(reader_cells())[-2]
     for y in samples:
         fit = sl.smoothing_spline(x, y)
         capsys.readouterr()
