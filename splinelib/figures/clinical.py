@@ -4,7 +4,7 @@ import numpy as np
 
 import splinelib as sl
 from splinelib.arrays import Floats
-from splinelib.noise.likelihood_ratio import f_tail
+from splinelib.inference.likelihood_ratio import f_tail
 
 from . import colours
 from .live import LiveFigure, Scene, frames

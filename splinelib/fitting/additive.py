@@ -22,9 +22,9 @@ from splinelib.families.response import (
 from splinelib.fitting.model_plan import check_determined, for_counts, mention, plan_for
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
+from splinelib.inference.auto import noise_test
 from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Table, TableLike, check_model_table
-from splinelib.noise.auto import noise_test
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.start import SeparationError

@@ -10,10 +10,10 @@ from splinelib.families.distributions import family_named
 from splinelib.families.response import Response, check_response, counted_rows, seeks_dispersion
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
 from splinelib.fitting.sampling_weights import design_effect, scaled
+from splinelib.inference.auto import noise_test
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.auto import noise_test
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.generalized import GeneralizedFit
 from splinelib.selection.basis_size import grown
 from splinelib.solvers.quadrature import gauss_rule, power_sums

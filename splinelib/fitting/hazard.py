@@ -16,9 +16,9 @@ from splinelib.bases.penalties import Penalty, differentiate
 from splinelib.families.distributions import Poisson
 from splinelib.families.links import LOG
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness
 from splinelib.inputs.survival import check_survival
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.hazard import HazardFit
 from splinelib.selection.basis_size import GROWTH, is_limiting
 from splinelib.solvers.follow_up import FollowUp

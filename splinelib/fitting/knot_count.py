@@ -14,7 +14,7 @@ from splinelib.fitting.regression import UndeterminedError, check_degree, fit_re
 from splinelib.inputs.data import check_data
 from splinelib.inputs.options import check_choice, check_count
 from splinelib.results.knot_count import KnotCountChoice
-from splinelib.selection.criteria import block_edges
+from splinelib.solvers.criteria import block_edges
 
 
 @progress.reported

@@ -8,10 +8,10 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
+from splinelib.inference.auto import noise_test
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.auto import noise_test
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.spline import Spline
 from splinelib.selection.basis_size import grown

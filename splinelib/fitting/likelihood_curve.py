@@ -12,8 +12,8 @@ from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.families.distributions import Family
 from splinelib.families.response import Response
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.spline import Spline
 from splinelib.selection import laplace
 from splinelib.selection.doubt import MATTERS_BELOW_DF

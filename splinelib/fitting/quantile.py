@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from splinelib.arrays import Floats
+from splinelib.inference.auto import noise_test
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.auto import noise_test
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.spline import Spline
 from splinelib.selection.basis_size import grown, is_limiting

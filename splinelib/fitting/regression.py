@@ -13,10 +13,10 @@ from splinelib.bases.bsplines import MAX_DEGREE, BSplines
 from splinelib.bases.knots import quantile_breaks, read_knots, spread_breaks, with_boundary
 from splinelib.bases.penalties import Penalty
 from splinelib.fitting.least_squares import fit_ar1
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.columns import listed
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import NOISES, Smoothness, check_choice, check_count
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.basis import BasisFit
 from splinelib.results.spline import Spline
 from splinelib.solvers.basis_problem import ScaledRows

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.scan import Refit, Scan, scan_lam, scan_rho, span_in_gaps, tie_ratio
+from splinelib.inference.scan import Refit, Scan, scan_lam, scan_rho, span_in_gaps, tie_ratio
 from splinelib.results import model_noise
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace

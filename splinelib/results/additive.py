@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.families.links import Link
 from splinelib.families.response import counted_rows
+from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.student import multiplier
 from splinelib.inputs.table import TableLike
-from splinelib.noise.band import Band, ClassicalBand
-from splinelib.noise.student import multiplier
 from splinelib.plotting import draw_panels
 from splinelib.results import ceiling, common, counts, model_noise, model_summary
 from splinelib.results.model_noise import ModelMean, ModelPosterior

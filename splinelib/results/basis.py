@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Floats, batches, read_only
-from splinelib.noise.band import BasisPosterior, ClassicalBand
+from splinelib.inference.band import BasisPosterior, ClassicalBand
 from splinelib.results import common, least_squares, linear, spline
 from splinelib.results.curve import Fit
 from splinelib.results.spline import Spline

@@ -11,7 +11,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats, batches
 from splinelib.families.links import LOG
-from splinelib.noise.student import multiplier
+from splinelib.inference.student import multiplier
 
 _MOST_WALLS = 5000
 

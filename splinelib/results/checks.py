@@ -15,16 +15,16 @@ from splinelib import progress
 from splinelib.arrays import Floats, read_only
 from splinelib.families.dispersion import shows_dispersion
 from splinelib.families.response import counted_rows
+from splinelib.inference import diagnostics
+from splinelib.inference.auto import Findings, changing_variance, correlation_in
+from splinelib.inference.cells import Trend
+from splinelib.inference.correlation import Finding
+from splinelib.inference.diagnostics import LEVEL, LOOK, OK, UNSURE, Check
+from splinelib.inference.student import multiplier
+from splinelib.inference.subject import Subject
+from splinelib.inference.variance import VarianceFunction
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import Smoothness
-from splinelib.noise import diagnostics
-from splinelib.noise.auto import Findings, changing_variance, correlation_in
-from splinelib.noise.cells import Trend
-from splinelib.noise.correlation import Finding
-from splinelib.noise.diagnostics import LEVEL, LOOK, OK, UNSURE, Check
-from splinelib.noise.student import multiplier
-from splinelib.noise.subject import Subject
-from splinelib.noise.variance import VarianceFunction
 from splinelib.plotting import draw_panels
 from splinelib.results import common, counts, plots, residuals
 from splinelib.results.residuals import Residuals

@@ -19,7 +19,7 @@ from splinelib.results import intervals
 from splinelib.storage import files
 
 if TYPE_CHECKING:
-    from splinelib.noise.auto import Findings
+    from splinelib.inference.auto import Findings
     from splinelib.results.curve import Fit
     from splinelib.results.table import TableFit
 

@@ -13,9 +13,9 @@ from splinelib.families.dispersion import shows_dispersion
 from splinelib.families.distributions import Family, family_named
 from splinelib.families.prediction import amount_limits, prediction_limits
 from splinelib.families.response import counted_rows
+from splinelib.inference.student import multiplier
 from splinelib.inputs.columns import as_numbers, complete
 from splinelib.inputs.options import check_fraction
-from splinelib.noise.student import multiplier
 from splinelib.results import common
 
 

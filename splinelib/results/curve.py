@@ -15,10 +15,10 @@ from splinelib.arrays import Array, Floats, batches, read_only
 from splinelib.bases import calculus
 from splinelib.bases.piecewise import Piecewise
 from splinelib.families.links import Link
+from splinelib.inference.band import Band
+from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_count, check_fraction, check_number
-from splinelib.noise.band import Band
-from splinelib.noise.student import multiplier
 from splinelib.plotting import Plot
 from splinelib.results import checks, common, intervals, plots
 

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import LOG, LOGIT, Link
+from splinelib.inference.auto import Findings, study_counts
+from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
-from splinelib.noise.auto import Findings, study_counts
-from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
-from splinelib.noise.student import multiplier
 from splinelib.results import counts, least_squares, residuals, spline
 from splinelib.results.curve import Fit
 from splinelib.results.spline import Spline

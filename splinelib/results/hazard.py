@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Floats, read_only
 from splinelib.bases.calculus import cell_integrals
 from splinelib.families.links import LOG, Link
+from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
 from splinelib.inputs.data import Data
-from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
 from splinelib.results import common, spline
 from splinelib.results.curve import Fit
 from splinelib.results.spline import Spline

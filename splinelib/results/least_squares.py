@@ -11,16 +11,16 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
+from splinelib.inference.ar1 import modelled
+from splinelib.inference.auto import Findings, study
+from splinelib.inference.band import Band
+from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
+from splinelib.inference.correlation import Finding
+from splinelib.inference.scan import Refit
+from splinelib.inference.slow_curve import slow_basis, slow_curve
+from splinelib.inference.subject import Account, Ordering, Subject
+from splinelib.inference.variance import Covariate
 from splinelib.inputs.data import Data
-from splinelib.noise.ar1 import modelled
-from splinelib.noise.auto import Findings, study
-from splinelib.noise.band import Band
-from splinelib.noise.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
-from splinelib.noise.correlation import Finding
-from splinelib.noise.scan import Refit
-from splinelib.noise.slow_curve import slow_basis, slow_curve
-from splinelib.noise.subject import Account, Ordering, Subject
-from splinelib.noise.variance import Covariate
 from splinelib.results import common
 from splinelib.results.refits import BasisRefit, KalmanRefit, df_to_match
 from splinelib.selection.doubt import MATTERS_BELOW_DF

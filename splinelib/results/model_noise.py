@@ -12,16 +12,16 @@ import numpy as np
 from splinelib.arrays import Array, Floats
 from splinelib.families.distributions import family_named
 from splinelib.families.response import Response
+from splinelib.inference.ar1 import modelled
+from splinelib.inference.auto import FEW_DOF, Findings, study, study_counts
+from splinelib.inference.band import BasisPosterior, Points, Posterior
+from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
+from splinelib.inference.correlation import Finding
+from splinelib.inference.mixture import Curve, Explanation
+from splinelib.inference.scan import Refit, explanations, scan_lam, tie_ratio
+from splinelib.inference.subject import Account, Ordering, Subject
+from splinelib.inference.variance import Covariate
 from splinelib.inputs.data import check_data
-from splinelib.noise.ar1 import modelled
-from splinelib.noise.auto import FEW_DOF, Findings, study, study_counts
-from splinelib.noise.band import BasisPosterior, Points, Posterior
-from splinelib.noise.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
-from splinelib.noise.correlation import Finding
-from splinelib.noise.mixture import Curve, Explanation
-from splinelib.noise.scan import Refit, explanations, scan_lam, tie_ratio
-from splinelib.noise.subject import Account, Ordering, Subject
-from splinelib.noise.variance import Covariate
 from splinelib.results import common, counts, residuals
 from splinelib.results.refits import KalmanRefit, df_to_match
 from splinelib.selection import laplace

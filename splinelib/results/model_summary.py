@@ -12,7 +12,7 @@ import numpy as np
 
 from splinelib import progress
 from splinelib.families.response import counted_rows
-from splinelib.noise.likelihood_ratio import f_tail
+from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.results import common, counts, model_noise, term_tests
 from splinelib.results.term_tests import Evidence, TermTest
 from splinelib.selection.sandwich import excess_root

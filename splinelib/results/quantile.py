@@ -8,13 +8,13 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.bases.piecewise import Piecewise
-from splinelib.noise.auto import Findings, study_correlation
-from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
-from splinelib.noise.cells import Trend
-from splinelib.noise.correlation import Finding
-from splinelib.noise.quantile import error_root, for_level
-from splinelib.noise.slow_curve import slow_basis, slow_curve
-from splinelib.noise.subject import LEAST_ROWS, Account, Subject
+from splinelib.inference.auto import Findings, study_correlation
+from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.cells import Trend
+from splinelib.inference.correlation import Finding
+from splinelib.inference.quantile import error_root, for_level
+from splinelib.inference.slow_curve import slow_basis, slow_curve
+from splinelib.inference.subject import LEAST_ROWS, Account, Subject
 from splinelib.results import common, spline
 from splinelib.results.curve import Fit
 from splinelib.results.least_squares import periodic_trend

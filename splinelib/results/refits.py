@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from splinelib.arrays import Floats
+from splinelib.inference.band import BasisPosterior, Posterior
+from splinelib.inference.mixture import Curve
 from splinelib.inputs.options import Smoothness
-from splinelib.noise.band import BasisPosterior, Posterior
-from splinelib.noise.mixture import Curve
 from splinelib.selection.one_lambda import choose_filtered_lam, lam_for_df
 from splinelib.solvers.kalman.posterior import KalmanPosterior
 from splinelib.solvers.kalman.problem import SmoothingProblem

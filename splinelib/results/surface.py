@@ -9,8 +9,8 @@ import numpy as np
 
 from splinelib.arrays import Floats, batches, read_only
 from splinelib.bases.radial import Radial
+from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inputs.options import check_choice
-from splinelib.noise.band import Band, ClassicalBand
 from splinelib.results import common, plots, surface_noise
 from splinelib.results.table import TableFit
 from splinelib.solvers.surface.problem import SurfacePosterior, SurfaceProblem

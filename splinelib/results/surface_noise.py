@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.auto import Findings, study
-from splinelib.noise.band import Posterior
-from splinelib.noise.mixture import Curve
-from splinelib.noise.scan import Refit
-from splinelib.noise.subject import Ordering, Subject
+from splinelib.inference.auto import Findings, study
+from splinelib.inference.band import Posterior
+from splinelib.inference.mixture import Curve
+from splinelib.inference.scan import Refit
+from splinelib.inference.subject import Ordering, Subject
 from splinelib.results import common
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from splinelib import progress
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import Link
+from splinelib.inference.band import Band
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.inputs.table import Table, TableLike
-from splinelib.noise.band import Band
 from splinelib.results import checks, common, intervals
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splinelib.arrays import Array, Floats
-from splinelib.noise import likelihood_ratio
+from splinelib.inference import likelihood_ratio
 from splinelib.solvers.least_squares import DAMPING
 from splinelib.terms.arrow import Gram
 from splinelib.terms.model import ModelTerms

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
+from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import Table
-from splinelib.noise.band import Band, BasisPosterior, ClassicalBand
 from splinelib.plotting import Plot
 from splinelib.results import checks, common, model_summary, plots, spline
 from splinelib.results.curve import Fit

@@ -8,8 +8,8 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.inputs.options import Smoothness
 from splinelib.selection import search
-from splinelib.selection.criteria import REACH
 from splinelib.selection.root import find_root
+from splinelib.solvers.criteria import REACH
 
 
 class Smoother(Protocol):

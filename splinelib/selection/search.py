@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 
 from splinelib.arrays import Floats
 from splinelib.compiling import compiled, inlined
-from splinelib.selection.criteria import BATCH, REACH
+from splinelib.solvers.criteria import BATCH, REACH
 
 _FLAT = 1e-11
 _NODES = chebyshev.chebpts1(BATCH)

@@ -6,7 +6,7 @@ from splinelib.arrays import Floats, level_and_height, power_of_two_near
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.inputs.data import Data
-from splinelib.selection import criteria
+from splinelib.solvers import criteria
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.reduction import GroupedRows, Reduced
 

@@ -8,7 +8,7 @@ for each λ, from 0 to infinity inclusive.
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.selection import criteria
+from splinelib.solvers import criteria
 from splinelib.solvers.reduction import Reduced
 
 _EPSILON = float(np.finfo(float).eps)

@@ -9,7 +9,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
-from splinelib.selection import criteria
+from splinelib.solvers import criteria
 from splinelib.solvers.basis_problem import BasisProblem, ScaledRows
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.reduction import Reduced

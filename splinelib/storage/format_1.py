@@ -18,7 +18,7 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
 from splinelib.bases.radial import Radial
-from splinelib.noise.band import BasisPosterior
+from splinelib.inference.band import BasisPosterior
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.generalized import GeneralizedFit

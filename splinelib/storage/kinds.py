@@ -9,11 +9,11 @@ from splinelib.bases.matrices import BasisMatrix, with_knots
 from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
 from splinelib.bases.radial import Radial
+from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.axis import Axis
 from splinelib.inputs.data import Data
 from splinelib.inputs.levels import Levels
 from splinelib.inputs.table import Table
-from splinelib.noise.band import BasisPosterior
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.generalized import GeneralizedFit

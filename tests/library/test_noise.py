@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import splinelib as sl
-from splinelib.noise.neighbours import sd_from_differences
+from splinelib.inference.neighbours import sd_from_differences
 from tests.library.noise_designs import ar1, holds, positions, slow_signal
 
 GRID = np.linspace(0, 1, 50)

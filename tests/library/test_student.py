@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from splinelib.noise.student import multiplier
+from splinelib.inference.student import multiplier
 
 
 @pytest.mark.parametrize("dof", [0.5, 1, 2.5, 30, 9e4, 2e5, np.inf])

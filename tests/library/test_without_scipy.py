@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.linalg import solve_triangular
 
 import splinelib as sl
-from splinelib.noise.likelihood_ratio import f_tail
+from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.selection.root import find_root
 from splinelib.solvers.triangular import invert_upper
 

@@ -20,7 +20,7 @@ import numpy as np
 
 from splinelib.arrays import Floats, Indices
 from splinelib.compiling import compiled, inlined
-from splinelib.selection.criteria import BATCH
+from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.kalman.steps import Five, copy, load_five, save_five, split_exponent
 
 Estimate = Five

@@ -11,7 +11,7 @@ import numpy as np
 
 from splinelib.arrays import Floats, Indices
 from splinelib.compiling import compiled
-from splinelib.selection.criteria import BATCH
+from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.kalman import steps
 from splinelib.solvers.kalman.steps import DIFFUSE, PRECISION, SIZES
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from splinelib.arrays import Floats, writable
 from splinelib.compiling import compiled, each_column, each_row, inlined
-from splinelib.selection.criteria import BATCH
+from splinelib.solvers.criteria import BATCH
 
 _FAR = 1e30  # The gap before the first reading, across which a stationary process forgets all.
 # Where a model's numbers lie: six covariances, three means for each of 1, x and y, six sums of

@@ -11,7 +11,7 @@ import numpy as np
 from splinelib.arrays import Floats, Indices, extent, level_and_height, power_of_two_near, writable
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inputs.data import Data
-from splinelib.selection import criteria
+from splinelib.solvers import criteria
 from splinelib.solvers.kalman import blocked, cubic, general, steps
 from splinelib.solvers.kalman.interpolation import interpolate
 from splinelib.solvers.kalman.outline import Outline, outline

@@ -9,7 +9,7 @@ import numpy as np
 from splinelib.arrays import Floats, Indices
 from splinelib.bases.bsplines import BSplines, spread_rows
 from splinelib.bases.penalties import Penalty
-from splinelib.selection.criteria import BATCH
+from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.quantile import givens
 from splinelib.solvers.reduction import Reduced
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.band import Points, Posterior
-from splinelib.noise.features import Features
-from splinelib.noise.variance import VarianceFunction
+from splinelib.inference.band import Points, Posterior
+from splinelib.inference.features import Features
+from splinelib.inference.variance import VarianceFunction
 
 Curve = Callable[[Points, int], Floats]
 

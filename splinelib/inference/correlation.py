@@ -18,13 +18,13 @@ from typing import NamedTuple
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise import features
-from splinelib.noise.cells import Cells, Trend
-from splinelib.noise.features import Features, Shape
-from splinelib.noise.mixture import representatives
-from splinelib.noise.scan import least_deviance, profiled
-from splinelib.noise.variance import heaviness, price_of_parameter
-from splinelib.selection.criteria import BATCH
+from splinelib.inference import features
+from splinelib.inference.cells import Cells, Trend
+from splinelib.inference.features import Features, Shape
+from splinelib.inference.mixture import representatives
+from splinelib.inference.scan import least_deviance, profiled
+from splinelib.inference.variance import heaviness, price_of_parameter
+from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.kalman.noise_filter import Whitener, likelihood_terms
 
 CLEAR = 2.71

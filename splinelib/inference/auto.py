@@ -18,9 +18,9 @@ import numpy as np
 
 from splinelib import progress
 from splinelib.arrays import Floats
-from splinelib.noise.band import Band, ClassicalBand, Points
-from splinelib.noise.cells import Cells
-from splinelib.noise.correlation import (
+from splinelib.inference.band import Band, ClassicalBand, Points
+from splinelib.inference.cells import Cells
+from splinelib.inference.correlation import (
     CLEAR,
     LEAST_CELLS,
     Finding,
@@ -28,11 +28,11 @@ from splinelib.noise.correlation import (
     is_only_noise,
     search_price,
 )
-from splinelib.noise.mixture import Curve, Explanation, MixtureBand
-from splinelib.noise.neighbours import Neighbours, sd_from_differences
-from splinelib.noise.scan import scan_lam
-from splinelib.noise.subject import LEAST_ROWS, Account, Ordering, Subject, account_of
-from splinelib.noise.variance import VarianceFunction, find_variance, heaviness
+from splinelib.inference.mixture import Curve, Explanation, MixtureBand
+from splinelib.inference.neighbours import Neighbours, sd_from_differences
+from splinelib.inference.scan import scan_lam
+from splinelib.inference.subject import LEAST_ROWS, Account, Ordering, Subject, account_of
+from splinelib.inference.variance import VarianceFunction, find_variance, heaviness
 from splinelib.selection.basis_size import IsNoise
 from splinelib.solvers.series import Series
 

@@ -11,9 +11,9 @@ from typing import Protocol
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.band import Posterior
-from splinelib.noise.mixture import Curve, Explanation, representatives
-from splinelib.selection.criteria import BATCH
+from splinelib.inference.band import Posterior
+from splinelib.inference.mixture import Curve, Explanation, representatives
+from splinelib.solvers.criteria import BATCH
 
 # A value whose deviance is this far above the least has e⁻⁸ of the best one's likelihood.
 _NEGLIGIBLE = 16

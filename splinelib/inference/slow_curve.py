@@ -8,12 +8,12 @@ from splinelib.arrays import Floats, batches
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.knots import adapted_breaks
 from splinelib.bases.penalties import Penalty, penalized_basis
-from splinelib.noise.band import BasisPosterior
-from splinelib.noise.cells import Cells
-from splinelib.noise.correlation import Finding, NoiseModel
-from splinelib.noise.mixture import Explanation
-from splinelib.noise.scan import profiled
-from splinelib.noise.subject import Account
+from splinelib.inference.band import BasisPosterior
+from splinelib.inference.cells import Cells
+from splinelib.inference.correlation import Finding, NoiseModel
+from splinelib.inference.mixture import Explanation
+from splinelib.inference.scan import profiled
+from splinelib.inference.subject import Account
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.kalman.noise_filter import Whitener
 from splinelib.solvers.reduction import Reduced

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from splinelib.noise.auto import Findings
-from splinelib.noise.mixture import representatives
-from splinelib.noise.scan import explanations, scan_lam, scan_rho, scan_shares
-from splinelib.noise.subject import Account, Subject, account_of, root_mean_square
+from splinelib.inference.auto import Findings
+from splinelib.inference.mixture import representatives
+from splinelib.inference.scan import explanations, scan_lam, scan_rho, scan_shares
+from splinelib.inference.subject import Account, Subject, account_of, root_mean_square
 
 
 def modelled(subject: Subject, time: str, by_rank: bool = False) -> Findings | None:

@@ -9,11 +9,11 @@ from statistics import NormalDist
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.correlation import LEAST_CELLS, Finding, rules_out
-from splinelib.noise.neighbours import Neighbours
-from splinelib.noise.student import multiplier
-from splinelib.noise.subject import Subject
-from splinelib.noise.variance import VarianceFunction
+from splinelib.inference.correlation import LEAST_CELLS, Finding, rules_out
+from splinelib.inference.neighbours import Neighbours
+from splinelib.inference.student import multiplier
+from splinelib.inference.subject import Subject
+from splinelib.inference.variance import VarianceFunction
 from splinelib.solvers.series import Series
 
 OK, LOOK, UNSURE = "ok", "look", "cannot tell"

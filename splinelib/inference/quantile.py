@@ -15,8 +15,8 @@ from dataclasses import replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.band import Points, Posterior
-from splinelib.noise.mixture import Explanation, Sum
+from splinelib.inference.band import Points, Posterior
+from splinelib.inference.mixture import Explanation, Sum
 from splinelib.selection.averaging import lam_shares
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.quantile.working import Working

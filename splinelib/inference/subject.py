@@ -9,12 +9,12 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.noise.band import Points
-from splinelib.noise.cells import Cells, Trend, pooled_into
-from splinelib.noise.correlation import LEAST_CELLS, Finding
-from splinelib.noise.mixture import Explanation
-from splinelib.noise.scan import Refit, Scan, explanations
-from splinelib.noise.variance import Covariate
+from splinelib.inference.band import Points
+from splinelib.inference.cells import Cells, Trend, pooled_into
+from splinelib.inference.correlation import LEAST_CELLS, Finding
+from splinelib.inference.mixture import Explanation
+from splinelib.inference.scan import Refit, Scan, explanations
+from splinelib.inference.variance import Covariate
 from splinelib.solvers.series import MONTHS, Series
 
 LEAST_ROWS = 20

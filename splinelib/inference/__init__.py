@@ -1,0 +1,1 @@
+"""Bands, tests, checks and the choice of the noise model, from a posterior and residuals."""

@@ -1,1 +1,0 @@
-"""What the noise is taken to be, and the band that follows."""
