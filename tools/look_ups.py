@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import nbformat
 from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook
+from pybtex.backends import markdown, plaintext
 from pybtex.database import BibliographyData, parse_file
 from pybtex.style.formatting.plain import Style
 
@@ -21,6 +23,9 @@ DISPLAY = re.compile(r"\$\$.*?\$\$", re.DOTALL)
 TAG = re.compile(r"\\tag\{(\d+)\.(\d+)\}")
 # A division, such as the summary's chart: only its fences are MyST.
 DIVISION_FENCE = re.compile(r"^:{3,}(?:\{div\}.*)?\n", re.MULTILINE)
+# Made once: pybtex searches every installed package whenever it is asked for one by name.
+STYLE = Style()
+FORMS = {"markdown": markdown.Backend(), "text": plaintext.Backend()}
 
 
 def read_page(path: Path) -> NotebookNode:
@@ -66,20 +71,37 @@ def _bibliography(path: Path) -> BibliographyData:
     return parse_file(path)
 
 
+def cited_works(bibliography: Path) -> list[str]:
+    """The key of each entry of the bibliography."""
+    return list(_bibliography(bibliography).entries)
+
+
+def authors_and_year(bibliography: Path, key: str) -> str:
+    """A work as the text cites it, such as "Eilers and Marx (1996)"."""
+    entry = _bibliography(bibliography).entries[key]
+    people = next(iter(entry.persons.values()))
+    surnames = [" ".join(map(str, who.rich_prelast_names + who.rich_last_names)) for who in people]
+    authors = " and ".join(surnames) if len(surnames) < 3 else f"{surnames[0]} et al."
+    return f"{authors} ({entry.fields['year']})" if "year" in entry.fields else authors
+
+
 def cited_work(bibliography: Path, key: str, form: str = "markdown") -> str:
     """An entry of the bibliography, in the style of the book's own list."""
-    entry = Style().format_entry(key, _bibliography(bibliography).entries[key])
-    return " ".join(entry.text.render_as(form).split())
+    entry = STYLE.format_entry(key, _bibliography(bibliography).entries[key])
+    return " ".join(entry.text.render(FORMS[form]).split())
+
+
+def bare_signature(function: Callable[..., object]) -> str:
+    """A function's arguments in their brackets, without ``self`` or the types."""
+    arguments = inspect.signature(function).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in arguments if each.name != "self"]
+    return str(inspect.Signature(bare))
 
 
 def documented_name(name: str) -> str:
     """How to call a function or class of the library, and what it is for."""
     member = pkgutil.resolve_name(name)
     short = re.sub(r"^splinelib\b", "sl", name)
-    call = short
-    if inspect.isfunction(member):
-        signature = inspect.signature(member)
-        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-        call += str(inspect.Signature(bare))
+    call = short + bare_signature(member) if inspect.isfunction(member) else short
     first_paragraph = (inspect.getdoc(member) or "").split("\n\n")[0].replace("``", "`")
     return f"`{call}`\n\n{first_paragraph} For its options and examples, run `help({short})`."

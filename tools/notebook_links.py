@@ -55,11 +55,20 @@ class Book:
 
     def __init__(self, folder: Path, address: str = "") -> None:
         self.folder, self.address = folder, address.rstrip("/")
+        self._pages: dict[str, NotebookNode] = {}
         self._anchors: dict[str, dict[str, tuple[NotebookNode, str]]] = {}
 
     def find(self, page: str, anchor: str) -> tuple[NotebookNode, str]:
         """The cell at an anchor, and the heading's text if the anchor is one's."""
         return self._anchors_of(page)[anchor]
+
+    def landing(self, page: str, anchor: str) -> NotebookNode:
+        """The cell to jump to. For a figure, that is the code above its caption."""
+        cell = self.find(page, anchor)[0]
+        if not anchor.startswith("figure-"):
+            return cell
+        cells = self._pages[page].cells
+        return cells[cells.index(cell) - 1]
 
     def equations(self, page: str, text: str) -> list[str]:
         """The anchors of those equations of a page that `text` names by number."""
@@ -93,7 +102,8 @@ class Book:
 
     def _anchors_of(self, page: str) -> dict[str, tuple[NotebookNode, str]]:
         if page not in self._anchors:
-            self._anchors[page] = anchors(read_page(self.folder / page))
+            self._pages[page] = read_page(self.folder / page)
+            self._anchors[page] = anchors(self._pages[page])
         return self._anchors[page]
 
 
@@ -116,8 +126,13 @@ class _Rewriter:
             cell.source = self._rewritten(
                 self.book.link_mentions(cell.source, self.page), self.page
             )
-        for cell in prose:
-            if cell.id in self.linked_cells:
+        for place, cell in reversed(list(enumerate(notebook.cells))):
+            if cell.id not in self.linked_cells:
+                continue
+            if cell.cell_type == "code":  # a figure: it cannot hold an anchor, and is tall
+                anchor = self._anchor(cell.id, style="")
+                notebook.cells.insert(place, new_markdown_cell(anchor, id=f"above-{cell.id}"))
+            else:
                 gap = "\n\n" if re.match(r"[^\w*]", cell.source) else ""
                 cell.source = f"{self._anchor(cell.id)}{gap}{cell.source}"
         notebook.cells += self._appendix()
@@ -157,11 +172,12 @@ class _Rewriter:
 
         anchor = next(iter(self.book.equations(page, text)), anchor)
         cell, heading = self.book.find(page, anchor)
+        landing = self.book.landing(page, anchor).id
         if page == self.page:
-            self.linked_cells.add(cell.id)
-            return f"[{text}](#{self._id(cell.id)})"
+            self.linked_cells.add(landing)
+            return f"[{text}](#{self._id(landing)})"
         if page in self.beside:
-            return f"[{text}]({Path(page).stem}.ipynb#cell-id={cell.id})"
+            return f"[{text}]({Path(page).stem}.ipynb#cell-id={landing})"
         name = self.book.name(page)
         # The landing page's sections say how to run a notebook, which one that is alone must know.
         if anchor and (not heading or page == "index.ipynb"):

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import nbformat
 import yaml
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.kernelspec import get_kernel_dict
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from tools import ROOT
 from tools.conventions import tags
@@ -19,26 +22,53 @@ from tools.stubs import blank_stubs
 RECORD = ".copies.json"
 
 
+def _config() -> dict[str, dict[str, str]]:
+    return yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
+
+
 def published_address() -> str:
     """The address of the book's pages, if `_config.yml` gives one."""
-    config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
-    return config["html"].get("baseurl", "")
+    return _config()["html"].get("baseurl", "")
 
 
-def blank_copy(path: Path) -> NotebookNode:
+def install_note() -> str:
+    """How someone who has only one file of the book gets the library, as Markdown."""
+    repository = _config()["repository"]
+    if repository["url"]:
+        where = "Run"
+        source = f"splinelib[course] @ git+{repository['url']}@{repository['branch']}"
+    else:
+        where, source = "In the top folder of the book's repository, run", ".[course]"
+    return (
+        "**Installing.** The code here needs the book's own library, `splinelib`. Do not install "
+        "it by name: the package of that name on PyPI is someone else's. "
+        f'{where} `python -m pip install "{source}"`, with the Python that will run the code.'
+    )
+
+
+def _kernels_metadata() -> NotebookNode:
+    """What JupyterLab writes once a kernel starts. If that is news, it calls the file changed."""
+    kernel = METADATA["kernelspec"] | {"display_name": get_kernel_dict()["display_name"]}
+    return nbformat.from_dict({"kernelspec": kernel, "language_info": IPythonKernel.language_info})
+
+
+def blank_copy(path: Path, installed: bool = False) -> NotebookNode:
     """A page as a notebook with blank stubs, and with the code folded that the book folds."""
     notebook = read_page(path)
-    notebook.metadata = nbformat.from_dict(METADATA)
+    notebook.metadata = _kernels_metadata()
     blank_stubs(notebook)
     for cell in notebook.cells:
         if "hide-input" in tags(cell):
             cell.metadata["jupyter"] = {"source_hidden": True}
+    code = [i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
+    if code and not installed:  # just above the cell that would fail
+        notebook.cells.insert(code[0], new_markdown_cell(install_note(), id="installing"))
     return notebook
 
 
 def reader_copy(page: str, book: Book, beside: Collection[str] = ()) -> NotebookNode:
     """A blank copy whose links work in a folder that holds only the pages `beside`."""
-    notebook = blank_copy(book.folder / page)
+    notebook = blank_copy(book.folder / page, installed=bool(beside))
     rewrite_links(notebook, page, book, beside)
     return notebook
 

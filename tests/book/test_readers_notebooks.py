@@ -77,6 +77,15 @@ def test_every_figure_is_drawn_and_every_stub_is_blank(copies, kind):
         assert "jupyter.widget" not in nbformat.writes(folder[path.name])
 
 
+@pytest.mark.parametrize("kind", ["downloads", "students"])
+def test_a_copy_that_travels_alone_says_how_to_install_before_its_first_code(copies, kind):
+    for name, notebook in notebooks(copies / kind).items():
+        kinds = [cell.cell_type for cell in notebook.cells]
+        if "code" in kinds:
+            note = notebook.cells[kinds.index("code") - 1].source
+            assert "pip install" in note and "someone else's" in note, name
+
+
 def test_student_copies_keep_the_code_exercises_and_hints_but_no_solution(copies):
     def sources(path, kind):
         cells = [cell for cell in nbformat.read(path, 4).cells if cell.id != "look-ups"]
@@ -134,5 +143,14 @@ def test_a_copy_for_the_lab_is_live_at_once_and_opens_its_neighbours(page, addre
     notebook = open_notebook(page, address(f"lab/{CHAPTER}"))
     expect(notebook.locator(".live-figure").first).to_be_attached(timeout=PATIENCE_MS)
     follow(notebook, "Eilers and Marx", "Flexible smoothing with B-splines and penalties")
+    expect(page.locator(".jp-mod-dirty")).to_have_count(0)
     follow(notebook, "Theorem 4.5", "Theorem 4.5 (")
     expect(page.locator(".jp-mod-current.lm-TabBar-tab")).to_contain_text("04-reinsch")
+
+
+@pytest.mark.slow
+def test_a_link_to_a_figure_shows_the_figure(page, address):
+    notebook = open_notebook(page, address(f"lab/{CHAPTER}"))
+    notebook.locator(".jp-MarkdownOutput a", has_text="Figure 2.2").first.click()
+    figure = page.locator(".live-figure", has_text="Least possible RSS")
+    expect(figure).to_be_in_viewport(ratio=0.7, timeout=PATIENCE_MS)

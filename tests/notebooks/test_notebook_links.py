@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from tools.notebook_links import Book, DeadLink, rewrite_links
 
@@ -68,6 +68,20 @@ def test_a_plain_mention_is_linked_unless_it_is_of_something_else(rewritten):
     )
     others = "By their Theorem 4.5, $2 (4.1)$, `Theorem 4.5` and Theorem 4.9."
     assert rewritten(others, beside=beside) == others
+
+
+def test_a_link_to_a_figure_leads_above_it_and_not_to_its_caption(tmp_path):
+    link = "[It](04-other.ipynb#figure-4-1)"
+    figure = [new_code_cell("draw()", id="plot"), new_markdown_cell("**Figure 4.1.** Caption.")]
+    own = new_notebook(cells=[new_markdown_cell(f"# Other\n\n{link}"), *figure])
+    nbformat.write(own, tmp_path / "04-other.ipynb")
+    neighbour = new_notebook(cells=[new_markdown_cell(link)])
+    rewrite_links(neighbour, "05-this.ipynb", Book(tmp_path), ["04-other.ipynb"])
+    assert neighbour.cells[0].source == "[It](04-other.ipynb#cell-id=plot)"
+    rewrite_links(own, "04-other.ipynb", Book(tmp_path))
+    title, anchor, code, _ = (cell.source for cell in own.cells)
+    assert title.endswith("[It](#04-other-plot)")
+    assert (anchor, code) == ('<a id="04-other-plot"></a>', "draw()")
 
 
 def test_a_link_leads_to_a_neighbour_or_else_to_the_published_book(rewritten):
