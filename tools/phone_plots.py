@@ -33,7 +33,6 @@ TYPE_SIZE = 13
 SCRIPT_SCALE = 0.85  # so that an exponent is 11 pixels; Matplotlib's own is 0.7
 TYPE_POINTS = TYPE_SIZE * 72 / PER_INCH
 PLOT_WIDTH = 260  # about what the y axis leaves
-RESTACKED = b"restacked"  # the comment in a picture whose panels have changed places
 
 
 def phone_picture(figure: Figure) -> Image.Image:
@@ -225,5 +224,5 @@ def both_pictures(figure: Figure) -> dict[str, bytes]:
     usual = print_figure(figure, "png")
     phone = io.BytesIO()
     picture = phone_picture(figure).quantize(method=Image.Quantize.MAXCOVERAGE)
-    picture.save(phone, "gif", comment=RESTACKED if _needs_stacking(figure) else b"")
+    picture.save(phone, "gif")
     return {"image/png": usual, "image/gif": phone.getvalue()}

@@ -1,7 +1,6 @@
 """Give each still plot of the book a version for phones, and both a version for dark mode."""
 
 import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ from docutils import nodes
 from PIL import Image
 from sphinx.application import Sphinx
 
-from tools.phone_plots import DENSITY, RESTACKED
+from tools.phone_plots import DENSITY
 
 # The same query as in _static/book.css.
 PHONE = "screen and (max-width: 540px)"
@@ -32,7 +31,7 @@ def add_versions(app: Sphinx, doctree: nodes.document) -> None:
             phone = plot.with_stem(f"{plot.stem}-phone")
         else:
             continue
-        opening = _write_versions(app, plot, phone, _keeps_its_colours(image), _names_sides(image))
+        opening = _write_versions(app, plot, phone, _keeps_its_colours(image))
         # Sphinx lists figures by their images, so this one stays a child of its parent.
         place = image.parent.index(image)
         image.parent.insert(place + 1, nodes.raw("", "</picture>", format="html"))
@@ -45,15 +44,7 @@ def _keeps_its_colours(node: nodes.Element | None) -> bool:
     return node is not None
 
 
-def _names_sides(node: nodes.Element | None) -> bool:
-    """Whether the plot's caption speaks of left and right, which stacking its panels would undo."""
-    while node is not None and not isinstance(node, nodes.figure):
-        node = node.parent
-    captions = [] if node is None else node.findall(nodes.caption)
-    return any(re.search(r"\b(left|right)\b", caption.astext().lower()) for caption in captions)
-
-
-def _write_versions(app: Sphinx, plot: Path, phone: Path, true_colours: bool, sides: bool) -> str:
+def _write_versions(app: Sphinx, plot: Path, phone: Path, true_colours: bool) -> str:
     """Write the pictures beside Sphinx's copy of `plot`, and return the tags that name them."""
     folder = Path(app.outdir, "_images")
     folder.mkdir(parents=True, exist_ok=True)
@@ -63,14 +54,13 @@ def _write_versions(app: Sphinx, plot: Path, phone: Path, true_colours: bool, si
         return f"../_images/{plot.stem}-{suffix}.png"
 
     with Image.open(plot) as wide, Image.open(phone) as narrow:
-        kind = "restacked" if sides and narrow.info.get("comment") == RESTACKED else ""
         size = f'width="{narrow.width // DENSITY}" height="{narrow.height // DENSITY}"'
         source = f'<source media="{PHONE}" srcset="{write(_with_palette(narrow), "phone")}" {size}>'
         if true_colours:
-            return f'<picture class="{kind}">{source}'
+            return f"<picture>{source}"
         dark = write(for_dark_page(wide), "dark"), write(for_dark_page(narrow), "phone-dark")
     style = f"--dark: url({dark[0]}); --phone-dark: url({dark[1]})"
-    return f'<picture class="has-dark {kind}" style="{style}">{source}'
+    return f'<picture class="has-dark" style="{style}">{source}'
 
 
 def _with_palette(plot: Image.Image) -> Image.Image:

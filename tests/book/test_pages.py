@@ -100,6 +100,14 @@ def test_it_does_not_scroll_sideways_on_a_phone(visit):
         assert visit.page.locator(selector).evaluate("e => e.scrollWidth - e.clientWidth") <= 0
 
 
+def test_no_printed_output_is_cut_on_a_phone(visit):
+    visit.page.evaluate(SET_DROPDOWNS, True)
+    visit.page.wait_for_function(
+        """() => [...document.querySelectorAll(".cell_output .highlight > pre")]
+            .every((output) => output.scrollWidth <= output.clientWidth + 1)"""
+    )
+
+
 def test_every_plot_is_the_phones_version_at_full_size(visit):
     plots = visit.page.locator("article :is(.cell_output img, img.plot)").evaluate_all(
         """all => all.filter((plot) => plot.offsetWidth)
