@@ -41,6 +41,17 @@ parts:
       - file: chapters/glossary
       - file: chapters/references
       - file: chapters/api
+        sections:
+          - file: chapters/api-curves
+          - file: chapters/api-curve-results
+          - file: chapters/api-models
+          - file: chapters/api-model-results
+          - file: chapters/api-term-results
+          - file: chapters/api-bases
+          - file: chapters/api-datasets
+          - file: chapters/api-sklearn
+          - file: chapters/api-figures
+          - file: chapters/api-exercises
       - file: chapters/default-band
       - file: chapters/accuracy-and-speed
       - file: chapters/instructors

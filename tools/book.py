@@ -8,7 +8,15 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.typing import ExtensionMetadata
 
-from tools.api_reference import PublicNames, keep_first_line_whole
+from tools.api_downloads import write_reference_downloads
+from tools.api_links import AimAtEntries, forward_visitors
+from tools.api_reference import (
+    Example,
+    PublicNames,
+    keep_first_line_whole,
+    link_to_members,
+    place_examples,
+)
 from tools.chapter_downloads import drop_stills, write_downloads
 from tools.downloads import wrap_downloads
 from tools.glossary import anchor_terms
@@ -96,6 +104,8 @@ def unlabel_citations(app: Sphinx, doctree: nodes.document, docname: str) -> Non
 def setup(app: Sphinx) -> ExtensionMetadata:
     """Connect the steps above to Sphinx's events."""
     app.add_directive("public-names", PublicNames)
+    app.add_directive("example", Example)
+    app.add_post_transform(AimAtEntries)
     app.connect("config-inited", add_launch_buttons)
     app.connect("builder-inited", run_notebooks_in_parallel)
     app.connect("builder-inited", write_single_page_as_html)
@@ -103,8 +113,10 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", draw_for_phones_too)
     app.connect("source-read", convert_notebook)
     app.connect("autodoc-process-docstring", keep_first_line_whole, priority=400)
+    app.connect("autodoc-process-docstring", link_to_members, priority=400)
     for step in (
         gather_tabs,
+        place_examples,
         make_ids_unique,
         anchor_equations,
         anchor_terms,
@@ -121,9 +133,11 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("doctree-read", add_versions, priority=600)
     for last_step in (unlabel_citations, link_mentions, link_terms, bind_punctuation):
         app.connect("doctree-resolved", last_step)
+    app.connect("doctree-resolved", forward_visitors)
     app.connect("env-updated", typeset_excerpts)
     app.connect("env-get-updated", use_written_numbers, priority=900)
     app.connect("build-finished", write_downloads, priority=400)
+    app.connect("build-finished", write_reference_downloads, priority=400)
     app.connect("build-finished", stop_workers)
     app.connect("build-finished", shrink_plots)
     app.connect("build-finished", write_search_index)

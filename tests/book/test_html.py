@@ -68,7 +68,7 @@ def test_the_summarys_chart_links_its_functions(book):
 
 
 def test_the_reference_takes_no_sentence_for_a_type(book):
-    reference = parse(book / "chapters" / "api.html")
+    reference = parse(book / "chapters" / "api-curve-results.html")
     assert "Type:" not in [field.text for field in reference.select("dl.field-list > dt")]
     summaries = reference.select("dl.property > dd > p")
     assert any(entry.text.startswith("The diagonal of the smoother") for entry in summaries)
@@ -102,5 +102,5 @@ def test_boxes_have_the_numbers_and_alt_text_written_in_their_notebook(built, so
 def test_the_reference_covers_every_public_name(book, name):
     module = importlib.import_module(f"splinelib{name}")
     public = [name for name in module.__all__ if not inspect.ismodule(getattr(module, name))]
-    documented = anchors(book / "chapters" / "api.html")
+    documented = set().union(*map(anchors, (book / "chapters").glob("api-*.html")))
     assert [name for name in public if f"{module.__name__}.{name}" not in documented] == []

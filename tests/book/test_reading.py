@@ -77,6 +77,22 @@ def test_the_width_of_the_page_breaks_a_formula(read):
     )
 
 
+def test_on_a_wider_phone_no_line_ends_within_brackets_and_nothing_sticks_out(read):
+    page = read("03-counting", {"width": 390, "height": 844})
+    parted = page.locator("span.math mjx-container").evaluate_all(
+        """all => all.filter((formula) => {
+            const tops = [];
+            return [...formula.querySelectorAll("mjx-mo")].some((sign) => {
+                const { top } = sign.getBoundingClientRect();
+                if (sign.textContent === "(") tops.push(top);
+                return sign.textContent === ")" && top - tops.pop() > 10;
+            });
+        }).map((formula) => formula.textContent)"""
+    )
+    assert parted == []
+    assert page.locator("html").evaluate("e => e.scrollWidth - e.clientWidth") == 0
+
+
 def test_formulas_that_share_a_display_are_grouped_unless_an_environment_spans_them():
     assert group_clauses(r"a=1,\qquad b=2.\tag{4.1}") == r"{a=1,}\qquad{ b=2.}\tag{4.1}"
     aligned = r"\begin{aligned}a&=1,\qquad b=2\end{aligned}"
@@ -125,7 +141,7 @@ def test_the_notebook_is_saved_even_from_a_file(read, book):
     ("name", "block", "start", "left_out"),
     [
         ("02-basis-functions", "c++ -std", "c++ -std", "f(1) ="),
-        ("api", ">>> ", "", ">>>"),
+        ("api-bases", ">>> ", "", ">>>"),
     ],
 )
 def test_a_copy_button_leaves_out_prompts_and_output(read, name, block, start, left_out):
