@@ -7,6 +7,9 @@ window.bookSearch = (() => {
     return text.replace(/[–−]/g, "-").replace(/’/g, "'").replace(/[À-ſ]/g, (letter) => letter.normalize("NFD")[0]);
   }
 
+  // Ω is not ω, and S is not s.
+  const isSymbol = (text) => /^\p{L}$/u.test(text);
+
   // A word matches the start of a word, singular or plural. "P-spline" is one word.
   function patternsFor(query) {
     const words = fold(query).match(/[\p{L}\d_]+(?:[-.'][\p{L}\d_]+)*/gu);
@@ -15,7 +18,8 @@ window.bookSearch = (() => {
       const stem = word.replace(/(?<=\p{L}{3})'?s$/u, "").replaceAll(".", "\\.").replaceAll("-", "[-\\s]");
       return word.length < 3 || /\d$/.test(word) ? `${stem}(?![\\p{L}\\d])` : `${stem}\\p{L}*`;
     });
-    const pattern = (source) => new RegExp(`(?<![\\p{L}\\d])(?:${source})`, "giu");
+    const flags = isSymbol(query) ? "gu" : "giu";
+    const pattern = (source) => new RegExp(`(?<![\\p{L}\\d])(?:${source})`, flags);
     return { phrase: pattern(sources.join("[-\\s(]+")), words: sources.map(pattern), any: pattern(sources.join("|")) };
   }
 
@@ -38,16 +42,24 @@ window.bookSearch = (() => {
   const EXCERPT_WORDS = 36;
   const FORMULA = /\\\(.*?\\\)/g;
 
-  const withoutFormulas = (text) => fold(text.replace(FORMULA, "…"));
-  const asName = (text) => fold(text).toLowerCase().replace(/[^\w.]+/g, " ").replace(/^[ .]+|s?[ .]*$/g, "");
+  // Of a formula, only the Greek letters can be searched.
+  const withoutFormulas = (text) => fold(text.replace(FORMULA, (formula) => `…${formula.match(/[Α-ω]/g)?.join("…") ?? ""}…`));
+  function asName(text) {
+    if (isSymbol(text)) return text;
+    return fold(text).toLowerCase().replace(/[^\p{L}\d.]+/gu, " ").replace(/^[ .]+|(?<=\p{L}{2})s?[ .]*$|[ .]+$/gu, "");
+  }
+  const isLookUp = (entry) => entry.anchor.startsWith("splinelib.") || entry.page.endsWith("references.html");
   const count = (pattern, text) => text.match(pattern)?.length ?? 0;
 
   // The place that teaches a term comes first, then headings and bold words, then frequent use.
   function score(entry, query, { phrase, words }) {
     const names = (texts) => texts.some((text) => asName(text) === asName(query));
     const [title, prose] = [entry.title, entry.passages.join("\n")].map(withoutFormulas);
-    const defines = names(entry.defines);
-    if (!defines && !words.every((word) => count(word, `${title}\n${prose}\n${entry.code ?? ""}`))) return 0;
+    const everything = [title, prose, entry.code ?? "", ...entry.defines].join("\n");
+    if (!names(entry.defines) && !words.every((word) => count(word, everything))) return 0;
+    // A name and a year ask for the work itself.
+    const cites = entry.page.endsWith("references.html") && /\d{4}/.test(query) && count(words[0], title);
+    const defines = cites || names(entry.defines);
     const weights = [
       [defines, 1000],
       [names([entry.title]), 200],
@@ -57,11 +69,13 @@ window.bookSearch = (() => {
       [count(phrase, prose), 10 + 5 * Math.log(1 + count(phrase, prose))],
     ];
     const total = weights.reduce((sum, [holds, weight]) => sum + (holds ? weight : 0), 1);
-    return entry.anchor.startsWith("splinelib.") && !defines ? total / 3 : total;
+    return isLookUp(entry) && !defines ? total / 3 : total;
   }
 
   // A few words around the first match, with every formula whole.
   function excerpt(entry, { phrase, words }) {
+    // A function that is sought by name is shown by its summary.
+    if (entry.anchor.startsWith("splinelib.") && count(phrase, entry.anchor)) return entry.passages[0] ?? "";
     const passages = [...entry.passages, ...(entry.code ?? "").split("\n")];
     const holding = (pattern) => passages.find((passage) => count(pattern, withoutFormulas(passage)));
     const passage = holding(phrase) ?? holding(words[0]) ?? passages[0];

@@ -25,6 +25,8 @@ EVERYDAY_WORDS = {
     "trace",
 }
 ENTRY = re.compile(r"^\*\*\[([^]]+)\]\(([\w-]+)\.\w+(?:#([^)]+))?\)", re.MULTILINE)
+# A row of the tables of symbols and of other names: its first cell, and the link that ends it.
+ROW = re.compile(r"^\| (.+?) \|.*\]\(([\w-]+)\.\w+(?:#([^)]+))?\) \|$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,12 @@ def read_terms(root: Path) -> list[Term]:
     """Return the entries of the glossary of the book in `root`."""
     text = (root / f"{GLOSSARY}.md").read_text(encoding="utf-8")
     return [Term(heading, f"chapters/{page}", part) for heading, page, part in ENTRY.findall(text)]
+
+
+def read_rows(root: Path) -> list[Term]:
+    """Return the symbols and the other names that the glossary's tables list."""
+    text = (root / f"{GLOSSARY}.md").read_text(encoding="utf-8")
+    return [Term(first, f"chapters/{page}", part) for first, page, part in ROW.findall(text)]
 
 
 def anchor_terms(app: Sphinx, doctree: nodes.document) -> None:

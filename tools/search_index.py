@@ -10,16 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from docutils.utils.math.tex2unichar import mathalpha
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from tools.conventions import NUMBERED_KINDS
-from tools.glossary import GLOSSARY, read_terms
+from tools.glossary import GLOSSARY, read_rows, read_terms
+from tools.look_ups import authors_and_year, cited_work, cited_works
 
 NUMBERED = re.compile(rf"({'|'.join(NUMBERED_KINDS)}|Equation)-(\d+)-(\d+)", re.IGNORECASE)
 DISPLAY_ONLY = re.compile(r"^\\\[|\\\]$|\\tag\{.*?\}")
 HIDDEN = (nodes.raw, nodes.comment, nodes.system_message)
+GREEK = {name: letter for name, letter in mathalpha.items() if "Α" <= letter <= "ω"}
+REFERENCES = "chapters/references"
 Entry = dict[str, Any]
 
 
@@ -41,15 +45,46 @@ def write_search_index(app: Sphinx, error: Exception | None) -> None:
             entries.setdefault((page, ""), entry)
             entry |= {**place, "anchor": anchors[0]}
     if GLOSSARY in app.env.all_docs:
-        for term in read_terms(app.srcdir):
+        named = [(term, term.names) for term in read_terms(app.srcdir)]
+        named += [(row, _typed_names(row.heading)) for row in read_rows(app.srcdir)]
+        for term, names in named:
             # A link names a heading by MyST's slug, which is not always its id.
             slug = app.env.metadata[term.page]["myst_slugs"].get(term.section)
             if taught := entries.get((term.page, slug[1] if slug else "")):
-                taught["defines"] += term.names
+                taught["defines"] += names
+    if REFERENCES in app.env.all_docs:
+        entries |= {(REFERENCES, work["anchor"]): work for work in _works(app.srcdir)}
     index = list({id(entry): entry for entry in entries.values()}.values())
     script = f"window.searchIndex = {json.dumps(index, ensure_ascii=False)};"
     Path(app.outdir, "searchindex.js").write_text(script, encoding="utf-8")
     Path(app.outdir, "_static", "searchtools.js").write_text("")
+
+
+def _typed_names(cell: str) -> list[str]:
+    r"""How a reader would type each name in a table's cell. ``$\kappa_k$`` is κ_k, κ or kappa."""
+    if not cell.startswith("$"):
+        return cell.split(", ")
+    names = []
+    for tex in cell.strip("$").split(r",\ "):
+        plain = re.sub(r"\\hat (\w)", r"\1 hat", _with_greek_letters(tex))
+        names.append(re.sub(r"\\math\w+ ?|[{}]", "", plain))
+        if (command := re.match(r"\\([A-Za-z]+)", tex)) and command[1] in GREEK:
+            names += [GREEK[command[1]], command[1].removeprefix("var")]
+    return names
+
+
+def _with_greek_letters(tex: str) -> str:
+    """MathJax sets these as it does their commands, and a search can find them."""
+    return re.sub(r"\\([A-Za-z]+)", lambda command: GREEK.get(command[1], command[0]), tex)
+
+
+def _works(root: Path) -> Iterator[Entry]:
+    """An entry for each cited work. These join their page only as it is written."""
+    bibliography = root / f"{REFERENCES}.bib"
+    for key in cited_works(bibliography):
+        place = {"page": f"{REFERENCES}.html", "chapter": "References", "anchor": key}
+        title, passage = authors_and_year(bibliography, key), cited_work(bibliography, key, "text")
+        yield {"title": title, "defines": [], "passages": [passage], "bold": [], **place}
 
 
 def _entries(element: nodes.Element, entry: Entry) -> Iterator[tuple[list[str], Entry]]:
@@ -64,6 +99,8 @@ def _entries(element: nodes.Element, entry: Entry) -> Iterator[tuple[list[str], 
             yield anchors, own
         if isinstance(child, nodes.literal_block | nodes.doctest_block):
             own["code"] = f"{own.get('code', '')}\n{child.astext()}"
+        elif isinstance(child, addnodes.desc_signature):
+            own["code"] = child.astext()
         elif isinstance(child, nodes.TextElement) and not isinstance(child, nodes.title):
             own["passages"].append(_text(child))
             own["bold"] += [_text(bold) for bold in child.findall(nodes.strong)]
@@ -104,7 +141,7 @@ def _text(node: nodes.Node) -> str:
 
     def written(node: nodes.Node) -> str:
         if isinstance(node, nodes.math | nodes.math_block):
-            return rf"\({DISPLAY_ONLY.sub('', node.astext())}\)"
+            return rf"\({_with_greek_letters(DISPLAY_ONLY.sub('', node.astext()))}\)"
         if isinstance(node, nodes.Text):
             return node.astext()
         return "" if isinstance(node, HIDDEN) else "".join(map(written, node.children))

@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
+import splinelib as sl
 from tools import ROOT
 from tools.browser import wait_for_maths
 from tools.glossary import read_terms
@@ -30,7 +31,16 @@ def search(page, book):
         ("theorem 4.5", "04-reinsch.html#theorem-4-5"),
         ("(4.10)", "04-reinsch.html#equation-4-10"),
         ("bezier curves", "15-curves-for-design.html#theorem-15-1"),
-        ("smoothing_spline", "api.html#splinelib.smoothing_spline"),
+        ("smoothing_spline", "api-curves.html#splinelib.smoothing_spline"),
+        ("edf", "05-penalization.html#definition-5-3"),
+        ("hat matrix", "05-penalization.html#the-smoother-matrix"),
+        ("confidence intervals", "08-uncertainty.html#a-band-that-allows-for-bias"),
+        ("Ω", "04-reinsch.html#lemma-4-4"),
+        ("λ", "01-why-splines.html#in-formulas"),
+        ("lambda", "01-why-splines.html#in-formulas"),
+        ("S_ii", "05-penalization.html#effective-degrees-of-freedom"),
+        ("Reinsch 1967", "references.html#reinsch1967"),
+        ("Eilers & Marx (1996)", "references.html#eilers1996"),
     ],
 )
 def test_the_defining_place_comes_first(search, query, place):
@@ -42,6 +52,17 @@ def test_every_term_of_the_glossary_has_a_defining_place(search, page):
     search("spline")
     defined = page.evaluate("window.searchIndex.flatMap((entry) => entry.defines)")
     assert [name for term in read_terms(ROOT) for name in term.names if name not in defined] == []
+
+
+def test_a_symbol_is_found_within_formulas_and_in_its_own_case(search):
+    places = search("Ω").locator("a").evaluate_all("links => links.map((link) => link.hash)")
+    assert "#theorem-5-1" in places
+    assert "#definition-6-1" not in places  # which has ω
+
+
+def test_a_functions_excerpt_is_its_summary(search):
+    summary = sl.smoothing_spline.__doc__.splitlines()[0]
+    expect(search("smoothing_spline").first.locator("p")).to_have_text(summary)
 
 
 def test_a_hyphenated_word_is_one_word(search):
