@@ -81,21 +81,21 @@ def curve(request: Json, df: float | None, report: Report) -> Json:
         session = _session_for(request)
         fit, script, names = session.fit(df), session.script, session.names
         report("stage", "Finding the band…", 0.3)
-        figures: list[str] = []
+        figures, is_correlated = list[str](), fit._has_slow_reading
         with in_page.sending_to(figures.append):
-            exec(script.curve() + script.plots(), names)
-        grid = names["grid"]
+            exec(script.curve() + script.plots(is_correlated), names)
+        grid, columns = names["grid"], CURVE_COLUMNS + ("slow",) * is_correlated
         return {
             "figures": figures,
             "grid": (np.datetime_as_string(grid) if grid.dtype.kind == "M" else grid).tolist(),
-            "columns": {name: _finite(names[name]) for name in CURVE_COLUMNS},
+            "columns": {name: _finite(names[name]) for name in columns},
             "slopeName": script.slope_name,
-            "meaning": wording.meaning(script),
+            "meaning": wording.meaning(script, is_correlated),
             "extremes": wording.extremes(grid, names["curve"], names["low"], names["high"]),
             "summary": str(fit),
             "remlDf": float(names["reml"].df),
             "stops": session.stops,
-            "code": script.whole(df),
+            "code": script.whole(df, is_correlated),
         }
     except ValueError as error:
         return {"error": str(error)}

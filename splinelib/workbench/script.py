@@ -21,8 +21,8 @@ class Script:
     period: float | None
     shape: str | None
 
-    def whole(self, df: float | None) -> str:
-        steps = self.data(), self.fit() + self.refit(df), self.curve(), self.plots()
+    def whole(self, df: float | None, is_correlated: bool) -> str:
+        steps = self.data(), self.fit() + self.refit(df), self.curve(), self.plots(is_correlated)
         return "\n".join([*steps, "print(fit)\nprint(fit.check())\nsl.plotting.show()\n"])
 
     def data(self) -> str:
@@ -59,7 +59,13 @@ class Script:
             f"slope, slope_low, slope_high = {slope}\n"
         )
 
-    def plots(self) -> str:
+    def plots(self, is_correlated: bool) -> str:
+        """With correlated noise there is a second reading of the data, as in `Fit.plot`."""
+        slow, dashed = "", ""
+        if is_correlated:
+            slow = "fit.slow_reading(grid)"
+            slow = f"slow = np.exp({slow})\n" if self.method.takes_log else f"slow = {slow}\n"
+            dashed = '.line(grid, slow, label="if the wiggles are noise", dashed=True)'
         x, label = "x", "x_name"
         if self.period is not None:
             x, label = "x.min() + (x - x.min()) % span", 'x_name + ", folded into one cycle"'
@@ -68,11 +74,16 @@ class Script:
             first = (
                 f'plot = sl.Plot({label}, y_name).points({x}, y, label="data")\n'
                 'plot.line(grid, curve, label=f"curve, df = {fit.df:.1f}")\n'
-                'plot.band(grid, low, high, label="95% band").draw()\n'
+                'plot.band(grid, low, high, label="95% band")\n'
+                f"plot{dashed}.draw()\n"
             )
-        return first + (
-            f'plot = sl.Plot({label}, "{self.slope_name}").horizontal_lines(0)\n'
-            "plot.line(grid, slope).band(grid, slope_low, slope_high).draw()\n"
+        return (
+            slow
+            + first
+            + (
+                f'plot = sl.Plot({label}, "{self.slope_name}").horizontal_lines(0)\n'
+                "plot.line(grid, slope).band(grid, slope_low, slope_high).draw()\n"
+            )
         )
 
     @property

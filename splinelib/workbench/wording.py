@@ -43,10 +43,15 @@ REWORDED = {
 ANSWERS = {"ok": "Yes", "look": "No", "cannot tell": "Cannot tell"}
 
 
-def meaning(script: Script) -> str:
+def meaning(script: Script, is_correlated: bool) -> str:
     words = [script.method.meaning]
     if script.shape in ("convex", "concave") and script.method.scale:
         words.append(f"It is its {script.method.scale} that is held {script.shape}.")
+    if is_correlated:
+        words.append(
+            "Neighbouring rows err together, so the data have two readings: the solid curve if its "
+            "wiggles are real, and the dashed one if they are noise. The band allows for both."
+        )
     return " ".join(words)
 
 
@@ -62,8 +67,8 @@ def extremes(grid: Array, curve: Floats, low: Floats, high: Floats) -> str:
         for i in (curve.argmin(), curve.argmax())
     )
     return (
-        f"It is lowest, {lowest}, and highest, {highest}. Smoothing flattens a sharp peak or dip, "
-        "so the true one may reach beyond the band."
+        f"The curve is lowest, {lowest}, and highest, {highest}. Smoothing flattens a sharp "
+        "peak or dip, so the true one may reach beyond the band."
     )
 
 

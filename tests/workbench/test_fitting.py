@@ -20,6 +20,7 @@ Y = {
     "yes or no": RNG.random(150) < MEAN / 3,
 }
 WITH_ZEROS = RNG.gamma(2, MEAN) * (RNG.random(150) < 0.5)
+DRIFT = np.convolve(RNG.normal(0, 0.2, 189), 0.8 ** np.arange(40), "valid")  # AR(1) noise
 
 
 def request(kind, y=None, x=X, period=None, shape=None):
@@ -44,6 +45,7 @@ def checks(asked, df=None):
         (request("measurement", x=DAYS, period=30.5), 4.0),
         (request("amount", shape="concave"), 5.0),
         (request("amount", WITH_ZEROS, x=DAYS), None),
+        (request("amount", np.exp(DRIFT), x=DAYS), None),
         (request("count", period=6.3), None),
         (request("yes or no"), 3.0),
     ],
@@ -107,6 +109,17 @@ def test_the_words_place_a_trough_and_claim_none_in_noise():
     noise = np.resize([0.5, -0.5, -0.5, 0.5], 400)
     assert "at x = 3.0, and" in curve(request("measurement", (x - 3) ** 2 + noise, x))["extremes"]
     assert "no clear change" in curve(request("measurement", noise, x), 4.0)["extremes"]
+
+
+@pytest.mark.parametrize(("kind", "y"), [("measurement", DRIFT), ("amount", np.exp(DRIFT))])
+def test_correlated_noise_adds_a_second_reading_to_the_plot_the_table_and_the_words(kind, y):
+    x = np.arange(150.0)
+    result = curve(request(kind, y, x))
+    slow = sl.penalized_spline(x, DRIFT).slow_reading(result["grid"])
+    assert_allclose(result["columns"]["slow"], np.exp(slow) if kind == "amount" else slow, 1e-6)
+    assert "if the wiggles are noise" in result["figures"][0]
+    assert "two readings" in result["meaning"]
+    assert "slow" not in curve(request(kind))["columns"]
 
 
 def test_checks_answer_questions_and_name_the_readers_own_row():

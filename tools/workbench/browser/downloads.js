@@ -26,6 +26,7 @@ export function curveCsv({ grid, columns, slopeName }, [x, y], hasDecimalCommas)
   const delimiter = hasDecimalCommas ? ";" : ",";
   const withBand = (name) => [name, `${name}, low 95%`, `${name}, high 95%`];
   const names = [x, ...withBand(`${y} (curve)`), ...withBand(slopeName)];
+  if (columns.slow) names.push(`${y} (if the wiggles are noise)`);
   const header = Papa.unparse([names], { delimiter, quotes: true, escapeFormulae: /^[=+\-@]/ });
   const number = (value) =>
     value === null ? "" : String(value).replace(".", hasDecimalCommas ? "," : ".");
