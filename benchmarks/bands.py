@@ -12,8 +12,8 @@ import splinelib as sl
 from benchmarks.harness import best_time
 from splinelib.arrays import Floats
 
-GOAL = 3
-NOISES = ("independent", "changing variance", "correlated")
+GOALS = {"independent": 3, "changing variance": 15, "correlated": 15}
+NOISES = tuple(GOALS)
 GRID = np.linspace(0, 1, 200)
 Model = Callable[[Floats, Floats, Floats, str], tuple[Any, Any]]
 

@@ -73,7 +73,7 @@ def _bands(models: dict[str, list[Row]]) -> str:
     def cell(row: Row) -> str:
         whole = sum(row["auto"]) / sum(row["classical"])
         alone = row["auto"][1] / row["classical"][1]
-        shown = _bold(times(whole), whole > bands.GOAL)
+        shown = _bold(times(whole), whole > bands.GOALS[row["noise"]])
         return f"{_ms(sum(row['auto']))} ms: {shown} ({times(alone)})"
 
     lines = (

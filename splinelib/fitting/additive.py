@@ -82,13 +82,12 @@ def additive_model(
     noise : {"auto", "classical", "ar1"}
         With "auto", if Poisson or binomial data vary more or less than their family says, λ and the
         bands allow for it, and a curve by group gets the λ that suits its own group's dispersion.
-        Then, or with under 15 residual df, bands also allow for the doubt about λ;
-        terms' bands, contrasts and simultaneous bands always do.
+        Bands allow for the doubt about λ, and default knots do not follow correlated noise.
         Bands and tests also allow for a dispersion that changes with the mean, for a Gaussian
         variance that changes with it or with a column, and, unless there are 64 or more random
         effects, for correlation along a numeric column; the order of the rows plays no part.
         "ar1" models correlated Gaussian noise, as in :func:`smoothing_spline`: along a column of
-        time stamps that a term uses, or else along whichever numeric column, gains most, or the
+        time stamps that a term uses, or else along whichever numeric column gains most, or the
         order of the rows if that clearly gains more. ``fit.time`` says which.
     weights, missing
         As for :func:`smoothing_spline`; with a family, as for :func:`penalized_spline`.

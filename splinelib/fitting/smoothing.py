@@ -63,10 +63,9 @@ def smoothing_spline(
         "auto" and "classical" give the same curve. The band of "classical" takes the noise to be
         independent with one variance, and λ and σ as known. That of "auto" allows for a changing
         variance and for correlation along x, where 20 or more rows show them, and for the doubt
-        about λ with under 15 residual df. It may then be lopsided, and the summary says what was
-        found. The correlation need not be AR(1). But a curve with some ten or more irregular
-        wiggles looks exactly like smooth noise, and the band then holds both accounts; with fewer,
-        smooth noise passes for signal unless you set `lam` or `df`.
+        about λ with few rows or a nearly straight curve. The summary says what was found, and the
+        book's page "The default band" gives the rule. Noise that is itself smooth passes for signal
+        unless you set `lam` or `df`.
 
         "ar1" makes correlation part of the model: the sum of squares becomes rᵀR⁻¹r for the
         weighted residuals r, where R is ρ to the power of the distance in median gaps. REML chooses
