@@ -130,7 +130,9 @@ class Account:
 
 def account_of(subject: Subject, scans: list[Scan]) -> Account:
     # Each explanation of a smoothing spline holds O(n) numbers, so large data get fewer.
-    count = min(max(1_000_000 // len(subject.residuals), 3), subject.most_explanations)
+    count = min(
+        max(1_000_000 // len(subject.residuals), min(len(scans), 3)), subject.most_explanations
+    )
     found = explanations(scans, count)
     return Account(found, root_mean_square(found), scans[0].refit.contrasts)
 
