@@ -45,6 +45,10 @@ class RawBasis:
     def strip_count(self) -> int:
         return 4 if len(self.margins) == 2 else 1
 
+    @property
+    def periods(self) -> list[float]:
+        return [float(np.ptp(m.breaks)) for m in self.margins if m.tails == "periodic"]
+
     def groups(self, x: Sequence[Floats]) -> tuple[Indices, Array]:
         """Each row's group, and whether that is one of `codes` at all."""
         assert self.codes is not None and self.group is not None
@@ -112,6 +116,18 @@ class ModelTerm:
     @property
     def size(self) -> int:
         return int(self.penalties.shape[1])
+
+    @property
+    def is_curve(self) -> bool:
+        return self.kind in ("smooth", "linear")
+
+    @property
+    def is_factor(self) -> bool:
+        return self.kind == "factor"
+
+    @property
+    def is_random(self) -> bool:
+        return self.kind == "random"
 
     @property
     def null_space(self) -> Array:
