@@ -44,18 +44,18 @@ def find_time(independent: AdditiveFit) -> Time:
             'noise="ar1" cannot be combined with so many random effects: it models one series, not '
             'one for each group. Use noise="auto".'
         )
-    subject = model_noise.subject(independent, row_order=True)
-    check_enough(len(subject.residuals), 2)
-    usable = [t for t in subject.times if len(subject.series[t].distinct) >= 2 + SPARE_POINTS]
+    working = model_noise.working_fit(independent, row_order=True)
+    check_enough(len(working.residuals), 2)
+    usable = [t for t in working.times if len(working.series[t].distinct) >= 2 + SPARE_POINTS]
     columns = [t for t in usable if t != model_noise.ROW_ORDER]
-    if any(abs(np.sign(np.diff(subject.times[t])).mean()) == 1 for t in columns):
+    if any(abs(np.sign(np.diff(working.times[t])).mean()) == 1 for t in columns):
         usable = columns  # The order of the rows is that of a column.
     stamps = [d.x_label for d in independent._table.columns.values() if d.axis.kind == "M"]
     found = []
     for name in [t for t in usable if t in stamps] or usable:
-        assert subject.stand_in is not None
-        along = subject.ordering(name)
-        series, refit = along.series, subject.stand_in(subject.weights, along)
+        assert working.surrogate is not None
+        along = working.ordering(name)
+        series, refit = along.series, working.surrogate(working.weights, along)
         best, gain = _best_scan(refit, series)
         if name == model_noise.ROW_ORDER:  # A curve in one x would never look at it.
             gain -= CLEAR_GAIN

@@ -28,11 +28,11 @@ from splinelib.inference.correlation import (
     is_only_noise,
     search_price,
 )
-from splinelib.inference.mixture import Curve, Explanation, MixtureBand
+from splinelib.inference.mixture import Component, Curve, MixtureBand
 from splinelib.inference.neighbours import Neighbours, sd_from_differences
 from splinelib.inference.scan import scan_lam
-from splinelib.inference.subject import LEAST_ROWS, Account, Ordering, Subject, account_of
-from splinelib.inference.variance import VarianceFunction, find_variance, heaviness
+from splinelib.inference.variance import VarianceFunction, find_variance, kurtosis_ratio
+from splinelib.inference.working_fit import LEAST_ROWS, Mixture, Ordering, WorkingFit, mixture_of
 from splinelib.selection.basis_size import IsNoise
 from splinelib.solvers.series import Series
 
@@ -48,11 +48,11 @@ _CELLS_FOR_KNOTS = 2048
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What was found. Without an `account`, the textbook's stands, with Student's t on `dof`."""
+    """What was found. Without an `mixture`, the textbook's stands, with Student's t on `dof`."""
 
     dof: float
     variance: VarianceFunction = field(default_factory=VarianceFunction)
-    account: Account | None = None
+    mixture: Mixture | None = None
     finding: Finding | None = None
     has_few_dof: bool = False
     is_tested: bool = True
@@ -68,21 +68,21 @@ class Findings:
         self,
         centre: Curve,
         classical: Callable[[], ClassicalBand],
-        view: Callable[[Explanation], Explanation] = lambda explanation: explanation,
+        view: Callable[[Component], Component] = lambda component: component,
         time_at: Callable[[Points], Floats] | None = lambda points: points,
     ) -> Band:
         """The band about `centre`. For a part of a model, `view` picks that part of each refit.
 
         `time_at` gives the x of the features at any points; None if they belong to another part.
         """
-        if self.account is None:
+        if self.mixture is None:
             band = classical()
             return replace(band, dof=min(band.dof, self.dof))
-        viewed = [view(e) for e in self.account.explanations]
+        viewed = [view(c) for c in self.mixture.components]
         if time_at and self.finding and self.finding.features:
-            viewed = [e.plus(self.finding.features, time_at) for e in viewed]
-        dof = min(self.account.dof, self.variance.dof)
-        return MixtureBand(centre, viewed, self.variance, self.account.noise, dof)
+            viewed = [c.plus(self.finding.features, time_at) for c in viewed]
+        dof = min(self.mixture.dof, self.variance.dof)
+        return MixtureBand(centre, viewed, self.variance, self.mixture.noise, dof)
 
     def __str__(self) -> str:
         found = [f"s.d. varies {self.variance}"] if self.variance.curves else []
@@ -99,85 +99,82 @@ class Findings:
         return f"no {'correlation or ' * self.is_ordered}changing s.d. found"
 
 
-def study(subject: Subject) -> Findings:
+def study(fit: WorkingFit) -> Findings:
     """All three steps. For ordinary data it costs a few passes over the residuals."""
-    rows, weights = len(subject.residuals), subject.weights
-    has_few_dof = subject.has_lam and subject.residual_df < FEW_DOF
-    is_tested = rows >= LEAST_ROWS and (has_few_dof or not subject.is_exact)
-    variance, finding, account = VarianceFunction(), None, None
-    if is_tested and not subject.is_exact:
-        variance = changing_variance(subject)
+    rows, weights = len(fit.residuals), fit.weights
+    has_few_dof = fit.has_lam and fit.residual_df < FEW_DOF
+    is_tested = rows >= LEAST_ROWS and (has_few_dof or not fit.is_exact)
+    variance, finding, mixture = VarianceFunction(), None, None
+    if is_tested and not fit.is_exact:
+        variance = changing_variance(fit)
         if variance.curves:
-            weights = (1 if weights is None else weights) / np.asarray(variance(subject.points))
-        finding = correlation_in(subject, weights)
-    is_rough = subject.is_curve and subject.has_lam and LEAST_ROWS <= rows < subject.df / _ROUGH
+            weights = (1 if weights is None else weights) / np.asarray(variance(fit.points))
+        finding = correlation_in(fit, weights)
+    is_rough = fit.is_curve and fit.has_lam and LEAST_ROWS <= rows < fit.df / _ROUGH
     if finding:
-        account = subject.refit_under(finding, weights)
+        mixture = fit.refit_under(finding, weights)
     elif has_few_dof or is_rough or variance.curves:
-        account = averaged_over_lam(subject, weights)
-        if account and is_rough:
-            account = _with_enough_noise(account, subject, weights)
-    elif subject.is_nearly_straight and not subject.is_exact:
-        account = averaged_over_lam(subject, weights, subject.pooled())
+        mixture = averaged_over_lam(fit, weights)
+        if mixture and is_rough:
+            mixture = _with_enough_noise(mixture, fit, weights)
+    elif fit.is_nearly_straight and not fit.is_exact:
+        mixture = averaged_over_lam(fit, weights, fit.pooled())
     return Findings(
         # Whole numbers of degrees of freedom let the t quantiles be cached.
-        max(round(subject.residual_df), 1) if subject.has_lam else math.inf,
+        max(round(fit.residual_df), 1) if fit.has_lam else math.inf,
         variance,
-        account,
+        mixture,
         finding,
-        has_few_dof=(has_few_dof or is_rough) and account is not None,
+        has_few_dof=(has_few_dof or is_rough) and mixture is not None,
         is_tested=is_tested,
-        is_busy=is_tested and any(map(subject.is_busy, subject.times)),
-        is_ordered=bool(subject.times),
+        is_busy=is_tested and any(map(fit.is_busy, fit.times)),
+        is_ordered=bool(fit.times),
     )
 
 
-def study_counts(subject: Subject) -> Findings:
+def study_counts(fit: WorkingFit) -> Findings:
     """For the working response of a family. Where its dispersion is estimated, `covariates` are
     what that may change with; otherwise there are none, and only correlation is sought."""
-    squares = (subject.residuals / subject.unit) ** 2 * _relative(subject.weights, 1.0)
+    squares = (fit.residuals / fit.unit) ** 2 * _relative(fit.weights, 1.0)
     # Where a few rows hold nearly all the information, as among zero counts, it is as if few.
-    if subject.is_exact or len(squares) < LEAST_ROWS * heaviness(squares):
+    if fit.is_exact or len(squares) < LEAST_ROWS * kurtosis_ratio(squares):
         return Findings(math.inf, is_tested=False)
-    if (
-        subject.weights is not None
-        and np.quantile(subject.weights, 0.25) < subject.weights.mean() / 100
-    ):
-        subject = replace(subject, times={})  # Long runs of zeros are alike without any noise.
-    if subject.covariates and changing_variance(subject).curves:
-        return study(subject)
-    return study_correlation(subject)
+    if fit.weights is not None and np.quantile(fit.weights, 0.25) < fit.weights.mean() / 100:
+        fit = replace(fit, times={})  # Long runs of zeros are alike without any noise.
+    if fit.covariates and changing_variance(fit).curves:
+        return study(fit)
+    return study_correlation(fit)
 
 
-def study_correlation(subject: Subject) -> Findings:
+def study_correlation(fit: WorkingFit) -> Findings:
     """Step 2 alone."""
-    finding = correlation_in(subject, subject.weights)
-    account = subject.refit_under(finding, subject.weights) if finding else None
-    return Findings(math.inf, account=account, finding=finding)
+    finding = correlation_in(fit, fit.weights)
+    mixture = fit.refit_under(finding, fit.weights) if finding else None
+    return Findings(math.inf, mixture=mixture, finding=finding)
 
 
-def changing_variance(subject: Subject) -> VarianceFunction:
-    residuals, weights = subject.residuals / subject.unit, subject.weights
-    if subject.residual_df < LEAST_ROWS / 2:
+def changing_variance(fit: WorkingFit) -> VarianceFunction:
+    residuals, weights = fit.residuals / fit.unit, fit.weights
+    if fit.residual_df < LEAST_ROWS / 2:
         return VarianceFunction()
     if weights is not None:
         residuals *= np.sqrt(weights / weights.max())
-    covariates, series = subject.covariates, subject.series
-    return find_variance(subject.points, covariates, series, residuals, subject.leverage)
+    covariates, series = fit.covariates, fit.series
+    return find_variance(fit.points, covariates, series, residuals, fit.leverage)
 
 
 @progress.reported
-def correlation_in(subject: Subject, weights: Floats | None) -> Finding | None:
+def correlation_in(fit: WorkingFit, weights: Floats | None) -> Finding | None:
     """The finding with the most support, among the columns that have enough distinct values."""
-    residuals, relative = subject.residuals / subject.unit, _relative(weights, None)
-    times, found = subject.testable_times, []
+    residuals, relative = fit.residuals / fit.unit, _relative(weights, None)
+    times, found = fit.testable_times, []
     for time in times:
-        series, df = subject.series[time].without_near_ties, subject.df_along.get(time, subject.df)
+        series, df = fit.series[time].without_near_ties, fit.df_along.get(time, fit.df)
         if Neighbours.of(series, residuals, relative, df).are_alike:
             bar = CLEAR + 2 * math.log(len(times))  # with the price of choosing a column
-            if not subject.looks_like_time(time):
+            if not fit.looks_like_time(time):
                 bar += search_price(len(series.distinct))
-            found.append(find_correlation(subject.cells(time, relative), subject.trend(time), bar))
+            found.append(find_correlation(fit.cells(time, relative), fit.trend(time), bar))
     return max(filter(None, found), key=lambda finding: finding.gain, default=None)
 
 
@@ -195,23 +192,23 @@ def _pattern_is_noise(x: Floats, scores: Floats) -> bool:
 
 
 def averaged_over_lam(
-    subject: Subject, weights: Floats | None, along: Ordering | None = None
-) -> Account | None:
+    fit: WorkingFit, weights: Floats | None, along: Ordering | None = None
+) -> Mixture | None:
     """The posterior for independent noise, or None if there is no noise."""
-    refit = subject.refit(weights, along)
-    if refit.contrasts > 0 and (scan := scan_lam(refit)).has_noise(subject.rounding / subject.unit):
-        return account_of(subject, [scan])
+    refit = fit.refit(weights, along)
+    if refit.reml_dof > 0 and (scan := scan_lam(refit)).has_noise(fit.rounding / fit.unit):
+        return mixture_of(fit, [scan])
     return None
 
 
-def _with_enough_noise(account: Account, subject: Subject, weights: Floats | None) -> Account:
+def _with_enough_noise(mixture: Mixture, fit: WorkingFit, weights: Floats | None) -> Mixture:
     """A signal far smoother than the prior expects makes REML take most of the noise for signal."""
-    (time,) = subject.times
-    series = subject.series[time]
-    means, totals, _ = series.merged(subject.trend(time).values + subject.residuals, weights)
-    noise = max(sd_from_differences(series.distinct, means, totals), account.noise)
-    found = [replace(e, scale=e.scale * (noise / account.noise)) for e in account.explanations]
-    return replace(account, explanations=found, noise=noise)
+    (time,) = fit.times
+    series = fit.series[time]
+    means, totals, _ = series.merged(fit.trend(time).values + fit.residuals, weights)
+    noise = max(sd_from_differences(series.distinct, means, totals), mixture.noise)
+    found = [replace(c, scale=c.scale * (noise / mixture.noise)) for c in mixture.components]
+    return replace(mixture, components=found, noise=noise)
 
 
 def _relative(weights: Floats | None, default: Any) -> Any:

@@ -23,7 +23,7 @@ from splinelib.inference.cells import Cells, Trend
 from splinelib.inference.features import Features, Shape
 from splinelib.inference.mixture import representatives
 from splinelib.inference.scan import least_deviance, profiled
-from splinelib.inference.variance import heaviness, price_of_parameter
+from splinelib.inference.variance import kurtosis_ratio, price_of_parameter
 from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.kalman.noise_filter import Whitener, likelihood_terms
 
@@ -169,14 +169,14 @@ class Comparison:
     def gain(self) -> float:
         """Of correlated noise over independent. Rows that err together in a cell count too."""
         gain = float(self.deviances[0] - self.deviances[1:].min())
-        count, contrasts = self.cells.within_df, len(self.y) - 2
+        count, reml_dof = self.cells.within_df, len(self.y) - 2
         within = self.cells.within_ss / self.cells.weights.mean()
         deviances, variances = (table[0] for table in self._grid)
         if not (count and within > 0 and variances[deviances.argmin()] > within / count):
             return gain
-        between = variances * contrasts
-        together = deviances - profiled(between, contrasts)
-        together += profiled(between + within, contrasts + count)
+        between = variances * reml_dof
+        together = deviances - profiled(between, reml_dof)
+        together += profiled(between + within, reml_dof + count)
         apart = self.deviances.min() + profiled(np.array(within), count) + self.price
         return max(gain, float(least_deviance(together) - apart))
 
@@ -236,7 +236,7 @@ def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding 
     if (
         not cells.series.is_even
     ):  # AR(1) noise could gain just by excusing an outlier at a wide gap.
-        bar *= heaviness(cells.weights * cells.residuals**2)
+        bar *= kurtosis_ratio(cells.weights * cells.residuals**2)
     if comparison.dfs[lam] >= 2 * len(y):  # Even beside the noise, the spline interpolates.
         return None
     if gain <= bar or (place and trend.is_curve and trend.is_chosen and comparison.is_smooth()):

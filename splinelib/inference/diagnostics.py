@@ -4,16 +4,16 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.inference.correlation import LEAST_CELLS, Finding, rules_out
+from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.inference.neighbours import Neighbours
 from splinelib.inference.student import multiplier
-from splinelib.inference.subject import Subject
 from splinelib.inference.variance import VarianceFunction
+from splinelib.inference.working_fit import WorkingFit
 from splinelib.solvers.series import Series
 
 OK, LOOK, UNSURE = "ok", "look", "cannot tell"
@@ -27,7 +27,6 @@ HARMFUL_RHO = 0.5
 """AR(1) noise with this ρ triples the variance of a mean. "ok" means that it is ruled out."""
 
 _MOST_WAVES = 1024
-_NORMAL = NormalDist()
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,6 @@ class Check:
     name: str
     verdict: str
     finding: str
-
-
-def f_tail(ratio: float, above: float, below: float) -> float:
-    """The upper tail of F on these degrees of freedom, by Paulson's cube-root approximation."""
-    a, b, root = 2 / (9 * above), 2 / (9 * below), min(ratio, 1e30) ** (1 / 3)
-    return _NORMAL.cdf(-((1 - b) * root - (1 - a)) / math.sqrt(b * root * root + a))
 
 
 def pattern_p_value(series: Series, z: Floats, df: float = 1.0) -> float:
@@ -60,7 +53,7 @@ def pattern_p_value(series: Series, z: Floats, df: float = 1.0) -> float:
     for waves in [1 << k for k in range(2, most.bit_length())]:
         above = max(min(waves, distinct) - df, min(waves - 1, distinct - 1) / 2)
         below, held = rows - 1 - min(waves - 1, distinct - 1), float(sums[waves - 2])
-        found.append(f_tail(held / above / max((total - held) / below, 1e-300), above, below))
+        found.append(f_tail(held / max((total - held) / below, 1e-300), above, below))
     return min(min(found) * len(found), 1.0) if found and total > 0 else 1.0
 
 
@@ -81,8 +74,8 @@ def interaction(columns: Mapping[str, Series], z: Floats, residual_df: float) ->
         above, moments = round(float(np.trace(inverse @ gram))), z @ products
         held, below = float(moments @ inverse @ moments), residual_df - above
         if above and below >= 1:
-            ratio = held / above / max((float(z @ z) - held) / below, 1e-300)
-            found[f"{first} and {second}"] = f_tail(max(ratio, 0), above, below)
+            statistic = held / max((float(z @ z) - held) / below, 1e-300)
+            found[f"{first} and {second}"] = f_tail(statistic, above, below)
     pair = min(found, key=found.__getitem__, default="")
     if pair and found[pair] * len(found) < LEVEL:
         return Check("interaction", LOOK, f"{pair} act together in a way that the fit misses")
@@ -103,9 +96,9 @@ def passing(name: str, finding: str, residual_df: float) -> Check:
     return Check(name, OK, finding)
 
 
-def spread(variance: VarianceFunction, subject: Subject) -> Check:
+def spread(variance: VarianceFunction, fit: WorkingFit) -> Check:
     if not variance.curves:
-        return passing("spread", "no change found", subject.residual_df)
+        return passing("spread", "no change found", fit.residual_df)
     return Check("spread", LOOK, f"the noise s.d. varies {variance}")
 
 
@@ -126,26 +119,26 @@ def outliers(z: Floats, leverage: Floats, places: Floats, residual_df: float) ->
     return passing("outliers", f"the furthest row is {where}", residual_df)
 
 
-def correlation(subject: Subject, weights: Floats | None, found: Finding | None) -> Check:
+def correlation(fit: WorkingFit, weights: Floats | None, found: Finding | None) -> Check:
     """What the default band's test `found`. If nothing, a harmful ρ must also be ruled out."""
     if found and found.is_correlated:
         return Check("correlation", LOOK, f"the noise is {found}" if found.rho else str(found))
     relative = None if weights is None else weights / weights.max()
-    for time in subject.times:
-        series, df = subject.series[time], subject.df_along.get(time, subject.df)
-        look = Neighbours.of(series, subject.residuals / subject.unit, relative, df)
-        if look.tie_score > multiplier(1 - 2 * LEVEL / len(subject.times)):
+    for time in fit.times:
+        series, df = fit.series[time], fit.df_along.get(time, fit.df)
+        look = Neighbours.of(series, fit.residuals / fit.unit, relative, df)
+        if look.tie_score > multiplier(1 - 2 * LEVEL / len(fit.times)):
             return Check("correlation", LOOK, f"rows with equal {time} share noise or a misfit")
-    if not subject.testable_times:
+    if not fit.testable_times:
         return Check("correlation", UNSURE, f"fewer than {LEAST_CELLS} distinct values")
-    for time in subject.testable_times:
-        if subject.is_busy(time):
+    for time in fit.testable_times:
+        if fit.is_busy(time):
             finding = f"the data wiggle along {time} on a scale of a few rows, which may be signal"
             return Check("correlation", UNSURE, finding + " or smooth correlated noise")
-        cells = subject.cells(time, relative)
+        cells = fit.cells(time, relative)
         # In a series long enough to be pooled, the test could not have missed so large a ρ.
-        is_pooled = len(cells.x) < len(subject.series[time].without_near_ties.distinct)
-        if not is_pooled and not rules_out(HARMFUL_RHO, cells, subject.trend(time)):
+        is_pooled = len(cells.x) < len(fit.series[time].without_near_ties.distinct)
+        if not is_pooled and not rules_out(HARMFUL_RHO, cells, fit.trend(time)):
             finding = f"none found, but rho {HARMFUL_RHO} along {time} is not ruled out"
             return Check("correlation", UNSURE, finding)
     return Check("correlation", OK, f"none found, and rho {HARMFUL_RHO} is ruled out")

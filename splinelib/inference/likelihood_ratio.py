@@ -51,15 +51,15 @@ def p_value(unpenalized: Floats, penalized: Floats, information: Floats, dof: fl
     steps = math.ceil(math.log(1e3 * information.max() / information.min()))
     lams = np.geomspace(information.min() / 10, 100 * information.max(), steps + 1)
     shares = information[:, None] / (information[:, None] + lams)
-    costs = np.log1p(information[:, None] / lams).sum(axis=0)
-    statistic = wald + max(float((penalized**2 @ shares - costs).max()), 0.0)
+    log_dets = np.log1p(information[:, None] / lams).sum(axis=0)
+    statistic = wald + max(float((penalized**2 @ shares - log_dets).max()), 0.0)
 
     rng, null = np.random.default_rng(0), np.empty(_DRAWS)
     for part in batches(_DRAWS, len(penalized) + count):
         squares = rng.standard_normal((len(null[part]), len(penalized) + count)) ** 2
         if dof < math.inf:
             squares *= dof / rng.chisquare(dof, (len(squares), 1))
-        gains = (squares[:, count:] @ shares - costs).max(axis=1)
+        gains = (squares[:, count:] @ shares - log_dets).max(axis=1)
         null[part] = squares[:, :count].sum(axis=1) + np.maximum(gains, 0)
     anchor = float(np.partition(null, -_FEWEST_BEYOND)[-_FEWEST_BEYOND])
     if statistic <= anchor:

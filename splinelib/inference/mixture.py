@@ -12,12 +12,12 @@ from splinelib.inference.variance import VarianceFunction
 
 Curve = Callable[[Points, int], Floats]
 
-# A joint factor draws on fewer explanations as the points grow, to bound its size.
-_POINTS_TIMES_EXPLANATIONS = 4000
+# A joint factor draws on fewer components as the points grow, to bound its size.
+_POINTS_TIMES_COMPONENTS = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Component:
     """The function given λ and ρ: its mean, and its covariance `scale`² times `posterior`."""
 
     share: float
@@ -25,7 +25,7 @@ class Explanation:
     posterior: Posterior
     scale: float
 
-    def plus(self, features: Features, time_at: Callable[[Points], Floats]) -> "Explanation":
+    def plus(self, features: Features, time_at: Callable[[Points], Floats]) -> "Component":
         """With the features that were set aside, and the error of their fit."""
 
         def mean(points: Points, derivative: int) -> Floats:
@@ -55,13 +55,13 @@ class Sum:
 
 @dataclass(frozen=True, eq=False)
 class MixtureBand:
-    """The root mean squared distance from `centre` to the true function, over the explanations.
+    """The root mean squared distance from `centre` to the true function, over the components.
 
     A new row of weight 1 has the variance `noise`² times `variance`.
     """
 
     centre: Curve
-    explanations: Sequence[Explanation]
+    components: Sequence[Component]
     variance: VarianceFunction
     noise: float
     dof: float
@@ -70,28 +70,28 @@ class MixtureBand:
         """The posterior mean less `centre`."""
         centre = self.centre(points, derivative)
         return np.asarray(
-            sum(e.share * (e.mean(points, derivative) - centre) for e in self.explanations)
+            sum(c.share * (c.mean(points, derivative) - centre) for c in self.components)
         )
 
     def standard_error(self, points: Points, derivative: int = 0) -> Floats:
         centre = self.centre(points, derivative)
         squares, unit = np.zeros(len(centre)), self.noise  # so that no square overflows
-        for e in self.explanations:
+        for c in self.components:
             # E(centre - f)² = (centre - mean)² + variance
-            squares += e.share * ((e.mean(points, derivative) - centre) / unit) ** 2
-            squares += e.share * (e.scale / unit) ** 2 * e.posterior.variance(points, derivative)
+            squares += c.share * ((c.mean(points, derivative) - centre) / unit) ** 2
+            squares += c.share * (c.scale / unit) ** 2 * c.posterior.variance(points, derivative)
         return unit * np.sqrt(squares)
 
     def factor(self, points: Points, derivative: int = 0) -> Floats:
         centre = self.centre(points, derivative)
-        count = max(_POINTS_TIMES_EXPLANATIONS // max(len(centre), 1), 1)
-        shares = np.array([e.share for e in self.explanations])
+        count = max(_POINTS_TIMES_COMPONENTS // max(len(centre), 1), 1)
+        shares = np.array([c.share for c in self.components])
         picks = representatives(shares, count) if count < len(shares) else enumerate(shares)
         parts = []
         for index, share in picks:
-            e = self.explanations[index]
-            spread = e.scale * e.posterior.factor(points, derivative)
-            parts += [share**0.5 * np.column_stack([e.mean(points, derivative) - centre, spread])]
+            c = self.components[index]
+            spread = c.scale * c.posterior.factor(points, derivative)
+            parts += [share**0.5 * np.column_stack([c.mean(points, derivative) - centre, spread])]
         return with_lengths(np.hstack(parts), self.standard_error(points, derivative))
 
     def noise_sd(self, points: Points) -> Floats | float:

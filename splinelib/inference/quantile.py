@@ -16,7 +16,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.inference.band import Points, Posterior
-from splinelib.inference.mixture import Explanation, Sum
+from splinelib.inference.mixture import Component, Sum
 from splinelib.selection.averaging import lam_shares
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.quantile.working import Working
@@ -31,8 +31,8 @@ def error_root(working: Working, lam: float) -> Floats:
     solver = DemmlerReinsch(working.efficient().dense(), *design.penalty.split)
     lams = np.geomspace(*solver.lam_range, 64)
     kept = solver.kept(lams[:, None])
-    costs, log_dets = solver.likelihood_terms(lams)
-    shares = lam_shares(kept.sum(axis=1), costs + log_dets)
+    penalized_rss, log_dets = solver.likelihood_terms(lams)
+    shares = lam_shares(kept.sum(axis=1), penalized_rss + log_dets)
     shifts = solver.directions @ (kept * solver.coordinates).T - coefficients[:, None]
     # A rounded quantile is a staircase, which lies uniformly within half a step of the curve.
     steps = np.full((design.size, 1), working.model.step / math.sqrt(12))
@@ -41,7 +41,7 @@ def error_root(working: Working, lam: float) -> Floats:
     return np.hstack([seen, unseen, shifts * np.sqrt(shares), steps])
 
 
-def for_level(of_centre: Explanation, working: Working, own: Posterior) -> Explanation:
+def for_level(of_centre: Component, working: Working, own: Posterior) -> Component:
     """An account of the centre's error, made into one of a quantile's with the `own` error too.
 
     What the fit took for wiggles is then noise. So the noise is wider than the residuals, and the

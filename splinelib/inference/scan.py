@@ -12,7 +12,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.inference.band import Posterior
-from splinelib.inference.mixture import Curve, Explanation, representatives
+from splinelib.inference.mixture import Component, Curve, representatives
 from splinelib.solvers.criteria import BATCH
 
 # A value whose deviance is this far above the least has e⁻⁸ of the best one's likelihood.
@@ -26,7 +26,7 @@ class Refit(Protocol):
     """A fit's own model under other weights or AR(1) noise, with sums of squares in its units."""
 
     @property
-    def contrasts(self) -> int:
+    def reml_dof(self) -> int:
         """The rows less the dimension of the null space."""
 
     @property
@@ -97,17 +97,17 @@ def profiled(squares: Floats, count: float) -> Floats:
 
 def scan_lam(refit: Refit) -> Scan:
     """A grid over the whole range of λ, closed in on the values that matter."""
-    count = refit.contrasts
+    count = refit.reml_dof
 
     def at(log_lams: Floats) -> Scan:
-        cost, log_det = refit.likelihood_terms(lams := np.exp(log_lams))
+        penalized_rss, log_det = refit.likelihood_terms(lams := np.exp(log_lams))
         priors, dfs = np.ones(1), np.full(1, 2.0)
         if len(lams) > 1:  # df is a constant less d(log_det)/d(log λ).
             steps = np.maximum(np.diff(log_det, 2), 0) / (log_lams[1] - log_lams[0])
             dfs = 2 + np.maximum(-np.gradient(log_det, log_lams[1] - log_lams[0]), 0)
             priors = (np.concatenate([steps[:1], steps, steps[-1:]]) + 1e-300) / dfs
-        deviances = profiled(cost, count) + log_det
-        return Scan(refit, lams, deviances, cost / count, priors, dfs)
+        deviances = profiled(penalized_rss, count) + log_det
+        return Scan(refit, lams, deviances, penalized_rss / count, priors, dfs)
 
     if refit.lam_range is None:
         return at(np.zeros(1))
@@ -148,7 +148,7 @@ def span_in_gaps(times: Floats) -> float:
 def tie_ratio(refit: Refit, rho: float, by_rank: bool) -> float:
     """The variance within ties over that of their means; at most 1, as for independent rows."""
     merged = refit.with_rho(rho, by_rank)
-    tied = refit.contrasts - merged.contrasts
+    tied = refit.reml_dof - merged.reml_dof
     if not tied:
         return 1.0
     return min(max(refit.tied_ss / tied / max(scan_lam(merged).variance, 1e-300), 1e-6), 1.0)
@@ -160,14 +160,14 @@ def scan_shares(scans: Sequence[Scan]) -> list[Floats]:
     return [np.exp((least - scan.deviances) / 2) * scan.priors for scan in scans]
 
 
-def explanations(scans: Sequence[Scan], count: int) -> list[Explanation]:
-    """At most `count` explanations that stand for the posterior over all the grids."""
+def components(scans: Sequence[Scan], count: int) -> list[Component]:
+    """At most `count` components that stand for the posterior over all the grids."""
     places = [(scan, j) for scan in scans for j in range(len(scan.lams))]
     found = []
     for index, share in representatives(np.concatenate(scan_shares(scans)), count):
         scan, j = places[index]
         scale = scan.refit.unit * math.sqrt(scan.variances[j])
-        found.append(Explanation(share, *scan.refit.solve(float(scan.lams[j])), scale))
+        found.append(Component(share, *scan.refit.solve(float(scan.lams[j])), scale))
     return found
 
 

@@ -11,9 +11,9 @@ from splinelib.bases.penalties import Penalty, penalized_basis
 from splinelib.inference.band import BasisPosterior
 from splinelib.inference.cells import Cells
 from splinelib.inference.correlation import Finding, NoiseModel
-from splinelib.inference.mixture import Explanation
+from splinelib.inference.mixture import Component
 from splinelib.inference.scan import profiled
-from splinelib.inference.subject import Account
+from splinelib.inference.working_fit import Mixture
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.kalman.noise_filter import Whitener
 from splinelib.solvers.reduction import Reduced
@@ -32,27 +32,27 @@ def slow_curve(
     penalty: Penalty,
     most_df: float,
     weight_unit: float,
-) -> Account:
+) -> Mixture:
     """Averaged over the finding's models and over λ. `fitted` is the fit's curve at the cells.
 
     The mixture is given as the one normal that has its mean and covariance.
     """
-    cells, level = finding.cells, float(fitted.mean())
-    y = cells.residuals + (fitted - level - finding.features_at(cells.x)) / cells.unit
+    cells, centre = finding.cells, float(fitted.mean())
+    y = cells.residuals + (fitted - centre - finding.features_at(cells.x)) / cells.unit
     shares, means, roots, variance, df = [], [], [], 0.0, 0.0
     for model, probability in finding.models:
         solver = DemmlerReinsch(_whitened(cells, model, basis, y), *penalty.split)
         lams = np.geomspace(*solver.lam_range, 64)
-        kept, (costs, log_dets) = solver.kept(lams[:, None]), solver.likelihood_terms(lams)
-        dfs, contrasts = kept.sum(axis=1), len(y) - solver.null_dimension
-        deviances = profiled(costs, contrasts) + log_dets
+        kept, (penalized_rss, log_dets) = solver.kept(lams[:, None]), solver.likelihood_terms(lams)
+        dfs, reml_dof = kept.sum(axis=1), len(y) - solver.null_dimension
+        deviances = profiled(penalized_rss, reml_dof) + log_dets
         deviances[:-1][dfs[:-1] > most_df] = np.inf
         # The prior is flat in log df, where the null space counts as 2 df.
         masses = np.abs(np.gradient(np.log(dfs + 2 - solver.null_dimension))) + 1e-12
         masses *= np.exp((deviances.min() - deviances) / 2)
         shares.append(probability * masses / masses.sum())
         means.append(solver.directions @ (kept * solver.coordinates).T)
-        variances = shares[-1] * costs / contrasts
+        variances = shares[-1] * penalized_rss / reml_dof
         roots.append(solver.directions * np.sqrt(variances @ kept))
         roots.append(solver.unseen * math.sqrt(variances @ (1 / lams)))
         variance, df = variance + variances.sum(), df + shares[-1] @ dfs
@@ -61,9 +61,9 @@ def slow_curve(
     root = np.hstack([*roots, (each - (each @ share)[:, None]) * np.sqrt(share)])
     root = np.asarray(np.linalg.qr(root.T, mode="r")).T
     sd = cells.unit * math.sqrt(finding.row_variance(variance) * weight_unit)
-    mean = basis.curve(each @ share, level, cells.unit)
+    mean = basis.curve(each @ share, centre, cells.unit)
     posterior = BasisPosterior(basis, root * (cells.unit / sd))
-    return Account([Explanation(1.0, mean, posterior, sd)], sd, contrasts, df)
+    return Mixture([Component(1.0, mean, posterior, sd)], sd, reml_dof, df)
 
 
 def _whitened(cells: Cells, model: NoiseModel, basis: BSplines, y: Floats) -> Reduced:

@@ -30,7 +30,7 @@ def price_of_parameter(count: int) -> float:
     return max(math.log(count), _LEAST_PRICE)
 
 
-def heaviness(squares: Floats) -> float:
+def kurtosis_ratio(squares: Floats) -> float:
     """How many times more these squared residuals vary than normal ones would; at least 1."""
     return max(float(squares.var() / max(squares.mean() ** 2, 1e-300)) / 2, 1.0)
 
@@ -69,14 +69,14 @@ def evidence_of_change(series: Series, residuals: Floats) -> float:
 class VarianceCurve:
     """A factor of the variance, which varies along one covariate and is level beyond the data.
 
-    `doubt` is the mean sampling variance of its logarithm.
+    `log_error_variance` is the mean sampling variance of its logarithm.
     """
 
     name: str
     covariate: Covariate
     positions: Floats
     logs: Floats
-    doubt: float
+    log_error_variance: float
 
     def __call__(self, points: Points) -> Floats:
         return np.exp(np.interp(self.covariate(points), self.positions, self.logs))
@@ -100,7 +100,9 @@ class VarianceFunction:
     @property
     def dof(self) -> float:
         """Satterthwaite's degrees of freedom: the log of χ²/ν has a variance of about 2/ν."""
-        return 2 / sum(curve.doubt for curve in self.curves) if self.curves else math.inf
+        return (
+            2 / sum(curve.log_error_variance for curve in self.curves) if self.curves else math.inf
+        )
 
 
 def find_variance(
@@ -114,27 +116,33 @@ def find_variance(
     bar = 2 * math.log(max(len(covariates), 1))  # the price of choosing among them
     if all(evidence_of_change(series[name], residuals) <= bar for name in covariates):
         return VarianceFunction()
-    rests = np.maximum(1 - leverage(), 1e-12)
+    residual_shares = np.maximum(1 - leverage(), 1e-12)
     curves: list[VarianceCurve] = []
     left = list(covariates)
     while left:
-        evidence = [evidence_of_change(series[name], residuals / np.sqrt(rests)) for name in left]
+        evidence = [
+            evidence_of_change(series[name], residuals / np.sqrt(residual_shares)) for name in left
+        ]
         if max(evidence) <= bar:
             break
         name = left.pop(int(np.argmax(evidence)))
         curves.append(
-            VarianceCurve(name, covariates[name], *_smooth(series[name], residuals, rests))
+            VarianceCurve(
+                name, covariates[name], *_smooth(series[name], residuals, residual_shares)
+            )
         )
         residuals = residuals / np.sqrt(curves[-1](points))
     factors = np.asarray(VarianceFunction(tuple(curves))(points))
     return VarianceFunction(tuple(curves), math.sqrt(factors.max() / factors.min()))
 
 
-def _smooth(series: Series, residuals: Floats, rests: Floats) -> tuple[Floats, Floats, float]:
+def _smooth(
+    series: Series, residuals: Floats, residual_shares: Floats
+) -> tuple[Floats, Floats, float]:
     """A smoothing spline, in the rank of x, through the logs of the bins' mean squares."""
     starts, rows = bin_starts(series), len(residuals)
     counts = np.diff(starts, append=rows)
-    dofs = np.add.reduceat(rests[series.order], starts)
+    dofs = np.add.reduceat(residual_shares[series.order], starts)
     squares = np.add.reduceat(residuals[series.order] ** 2, starts)
     ratios = np.maximum(squares / dofs * (dofs.sum() / squares.sum()), _LEAST_VARIANCE)
     # The log of χ²/ν has a mean of about -1/ν.

@@ -208,9 +208,9 @@ class AdditiveFit(TableFit):
     @cached_property
     def _error(self) -> tuple[Covariance, float, float]:
         """For tests of coefficients: a covariance, its scale, and the dof of Student's t."""
-        if self._findings and (account := self._findings.account):
-            dof = min(account.dof, self._findings.variance.dof)
-            return model_noise.error_covariance(self, account), account.noise, dof
+        if self._findings and (mixture := self._findings.mixture):
+            dof = min(mixture.dof, self._findings.variance.dof)
+            return model_noise.error_covariance(self, mixture), mixture.noise, dof
         own = self._classical_band()
         assert isinstance(own.posterior, ModelPosterior)
         return own.posterior.covariance, own.scale, own.dof

@@ -20,9 +20,10 @@ from splinelib.inference.auto import Findings, changing_variance, correlation_in
 from splinelib.inference.cells import Trend
 from splinelib.inference.correlation import Finding
 from splinelib.inference.diagnostics import LEVEL, LOOK, OK, UNSURE, Check
+from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.inference.student import multiplier
-from splinelib.inference.subject import Subject
 from splinelib.inference.variance import VarianceFunction
+from splinelib.inference.working_fit import WorkingFit
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import Smoothness
 from splinelib.plotting import draw_panels
@@ -162,23 +163,23 @@ def _result(title: str, found: list[Check], z: Floats, rows: Residuals, fit: Any
 
 def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[Check], Floats]:
     """The checks that apply to this kind of fit, and the standardized residuals."""
-    subject, is_gaussian = _subject(rows), rows.kind == "gaussian"
-    if subject.residual_df < 0.5 or subject.is_exact:
+    working, is_gaussian = _working_fit(rows), rows.kind == "gaussian"
+    if working.residual_df < 0.5 or working.is_exact:
         is_mean = is_gaussian or rows.deviance is not None
         names = ("pattern", "spread", "correlation", "outliers") if is_mean else ("pattern",)
         why = "the fit passes through every point"
         return [Check(name, UNSURE, why) for name in names], np.zeros(len(rows.values))
     if rows.kind == "hazard":
-        return [_hazard_pattern(rows, subject)], rows.values * np.sqrt(rows.weights)
-    pearson = rows.values / subject.unit * np.sqrt(rows.weights / rows.weights.max())
+        return [_hazard_pattern(rows, working)], rows.values * np.sqrt(rows.weights)
+    pearson = rows.values / working.unit * np.sqrt(rows.weights / rows.weights.max())
     band, variance = _band_findings(fit), VarianceFunction()
     if is_gaussian:
-        variance = changing_variance(subject)
-    factors = variance(subject.points)
+        variance = changing_variance(working)
+    factors = variance(working.points)
     even = pearson / np.sqrt(factors)
     serial, found = Check("correlation", UNSURE, ""), None
     if correlation:
-        found = correlation_in(subject, rows.weights / factors)
+        found = correlation_in(working, rows.weights / factors)
         shown = found
         if (
             found
@@ -187,16 +188,16 @@ def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[
             and band.correlation.time == found.time
         ):
             shown = band.correlation  # so that the summary and the check give one figure
-        serial = diagnostics.correlation(subject, rows.weights / factors, shown)
+        serial = diagnostics.correlation(working, rows.weights / factors, shown)
 
-    checks = [_pattern(rows, subject, even, found, serial.verdict != OK, fit)]
+    checks = [_pattern(rows, working, even, found, serial.verdict != OK, fit)]
     if len(rows.columns) + len(rows.groups) > 1:
-        columns = {name: subject.series[name] for name in {**rows.columns, **rows.groups}}
-        checks.append(diagnostics.interaction(columns, even, subject.residual_df))
+        columns = {name: working.series[name] for name in {**rows.columns, **rows.groups}}
+        checks.append(diagnostics.interaction(columns, even, working.residual_df))
     sizes = None
     if is_gaussian:
         allowed = band.variance.curves  # Then the summary has given a figure, and this is the same.
-        spread = diagnostics.spread(band.variance if allowed else variance, subject)
+        spread = diagnostics.spread(band.variance if allowed else variance, working)
         checks.append(replace(spread, finding=spread.finding + _ALLOWED) if allowed else spread)
         sizes = _standardized(even, rows)
     elif rows.deviance is not None:
@@ -204,7 +205,7 @@ def _examine(rows: Residuals, fit: Any, correlation: bool = True) -> tuple[list[
         sizes = rows.deviance / np.sqrt(np.maximum(1 - rows.leverage, 1e-12) * fit._dispersion)
     checks.append(_with_consequence(serial, found, rows, fit))
     if sizes is not None:
-        checks.append(diagnostics.outliers(sizes, rows.leverage, rows.places, subject.residual_df))
+        checks.append(diagnostics.outliers(sizes, rows.leverage, rows.places, working.residual_df))
     return checks, _standardized(pearson, rows)
 
 
@@ -250,7 +251,7 @@ def _standardized(pearson: Floats, rows: Residuals) -> Floats:
     return np.asarray(pearson / np.sqrt(variance * np.maximum(1 - rows.leverage, 1e-12)))
 
 
-def _subject(rows: Residuals) -> Subject:
+def _working_fit(rows: Residuals) -> WorkingFit:
     """Correlation is tested beside a spline of any df, so that a stiff fit is not blamed on it."""
     covariates, times = {**rows.columns, **rows.groups}, dict(rows.columns)
     if len(covariates) != 1:
@@ -258,7 +259,7 @@ def _subject(rows: Residuals) -> Subject:
     if rows.is_table and not any(map(_is_monotone, times.values())) and not rows.is_sorted_by_y:
         times[_ROW_ORDER] = np.arange(float(len(rows.values)))
 
-    return Subject(
+    return WorkingFit(
         points=covariates,
         residuals=rows.values,
         weights=rows.weights,
@@ -279,14 +280,14 @@ def _is_monotone(x: Floats) -> bool:
 
 def _pattern(
     rows: Residuals,
-    subject: Subject,
+    working: WorkingFit,
     z: Floats,
     found: Finding | None,
     may_be_noise: bool,
     fit: Any,
 ) -> Check:
     """Whether the fit is too stiff, and whether correlated noise would explain that away."""
-    series = {name: subject.series[name] for name in subject.covariates}
+    series = {name: working.series[name] for name in working.covariates}
     curve = getattr(fit, "_curve", None)
     is_periodic = curve is not None and curve.tails == "periodic"
     if curve is not None and is_periodic:
@@ -305,7 +306,7 @@ def _pattern(
         elif p_value < LEVEL:
             finding = f"the fit is too stiff along {name}"
         else:
-            return diagnostics.passing("pattern", "none is left", subject.residual_df)
+            return diagnostics.passing("pattern", "none is left", working.residual_df)
         doubt = ", unless the noise is correlated, which these data cannot rule out"
         return Check("pattern", LOOK, finding + doubt * may_be_noise)
     if is_curve and found.df > 1.5 * df + 2:
@@ -325,13 +326,16 @@ def _left_out_df(rows: Residuals) -> float | None:
     """The df of the smoothing spline that leave-one-out chooses, if that halves the fit's score."""
     if len(rows.values) > _FEW_ROWS:
         return None
-    (name, x), rests = next(iter(rows.columns.items())), np.maximum(1 - rows.leverage, 1e-12)
+    (name, x), residual_shares = (
+        next(iter(rows.columns.items())),
+        np.maximum(1 - rows.leverage, 1e-12),
+    )
     problem = SmoothingProblem(check_data(x, rows.values + rows.parts[name], rows.weights, "raise"))
     if len(problem.knots) < 4:
         return None
     lam = choose_lam(problem, Smoothness(None, None, "loocv", 10))[0]
     finite = np.array([1 / max(problem.flexibility(lam), 1e-300)])
-    own = np.average((rows.values / problem.height / rests) ** 2, weights=rows.weights)
+    own = np.average((rows.values / problem.height / residual_shares) ** 2, weights=rows.weights)
     df = problem.df(lam)
     return df if problem.scores("loocv", 0, finite)[0] < own / 2 and df > rows.df + 1 else None
 
@@ -358,10 +362,10 @@ def _dispersion(rows: Residuals, fit: Any) -> Check:
     return diagnostics.passing("spread", finding, residual_df)
 
 
-def _hazard_pattern(rows: Residuals, subject: Subject) -> Check:
+def _hazard_pattern(rows: Residuals, working: WorkingFit) -> Check:
     """Pearson's test of the events in each stretch of time, and the test along them."""
-    z, dof = rows.values * np.sqrt(rows.weights), subject.residual_df
-    along = diagnostics.pattern_along(subject.series, z, rows.df)[1]
-    if 2 * min(along, diagnostics.f_tail(float(z @ z) / dof, dof, 1e9)) < LEVEL:
+    z, dof = rows.values * np.sqrt(rows.weights), working.residual_df
+    along = diagnostics.pattern_along(working.series, z, rows.df)[1]
+    if 2 * min(along, f_tail(float(z @ z), dof, math.inf)) < LEVEL:
         return Check("pattern", LOOK, "the fit is too stiff: events stray from those expected")
     return diagnostics.passing("pattern", "events are as expected in each stretch of time", dof)

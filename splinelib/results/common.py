@@ -14,8 +14,8 @@ import numpy as np
 
 from splinelib import progress
 from splinelib.arrays import Array, Floats, read_only
+from splinelib.inference import intervals
 from splinelib.inputs.options import check_choice, check_fraction
-from splinelib.results import intervals
 from splinelib.storage import files
 
 if TYPE_CHECKING:
@@ -93,9 +93,13 @@ def contrast(
     points: Any = list(both) if isinstance(first, list) else both
     eta, band = self._linear_predictor(points), self._band
     level = check_fraction(level, "level")
-    reach = intervals.difference_reach(band.factor(points), split, band.dof, level, kind)
+    half_width = intervals.difference_half_width(band.factor(points), split, band.dof, level, kind)
     estimate, shape = eta[:split] - eta[split:], np.broadcast_shapes(shape, other_shape)
-    return shaped(estimate, shape), shaped(estimate - reach, shape), shaped(estimate + reach, shape)
+    return (
+        shaped(estimate, shape),
+        shaped(estimate - half_width, shape),
+        shaped(estimate + half_width, shape),
+    )
 
 
 @progress.reported
@@ -130,10 +134,10 @@ def noise_summary(self: Any) -> dict[str, str]:
 
 def readings(self: Any, findings: Findings) -> dict[str, str]:
     """The two readings of correlated data, with their df and the call that gives each."""
-    found, account = findings.correlation, findings.account
-    if found is None or account is None:
+    found, mixture = findings.correlation, findings.mixture
+    if found is None or mixture is None:
         return {}
-    slow, call = f"df {account.df:.1f}", "fit.slow_reading"
+    slow, call = f"df {mixture.df:.1f}", "fit.slow_reading"
     if found.features:
         slow += f" plus {found.features}"
     elif found.best.share == 1 and self._link is None and not hasattr(self, "quantile"):

@@ -88,8 +88,8 @@ def prediction_interval(
     sizes = np.broadcast_to(sizes, shape).ravel()
     eta, error = self._linear_predictor(points), self._prediction_error(points)
     factor, dof, found = self._dispersion, self._dispersion_dof, self._findings
-    if found and found.account and found.variance.curves:
-        factor = found.account.noise**2 * found.variance(points)
+    if found and found.mixture and found.variance.curves:
+        factor = found.mixture.noise**2 * found.variance(points)
         dof = min(dof, found.variance.dof)
     if dof < math.inf:  # An estimated dispersion is allowed for as in Student's t.
         factor = factor * (multiplier(level, dof) / multiplier(level)) ** 2

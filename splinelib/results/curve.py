@@ -15,12 +15,13 @@ from splinelib.arrays import Array, Floats, batches, read_only
 from splinelib.bases import calculus
 from splinelib.bases.piecewise import Piecewise
 from splinelib.families.links import Link
+from splinelib.inference import intervals
 from splinelib.inference.band import Band
 from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_count, check_fraction, check_number
 from splinelib.plotting import Plot
-from splinelib.results import checks, common, intervals, plots
+from splinelib.results import checks, common, plots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -321,11 +322,11 @@ class Fit:
                 intervals.check_joint(len(x))
                 factor = self._error_factor(x, derivative)
                 errors = intervals.simultaneous_multiplier(factor, band.dof, level)
-            centre, reach = self._values(x, derivative), self._standard_error(x, derivative)
-            return centre - errors * reach, centre + errors * reach
-        reach = intervals.reach(band, x, derivative, level, kind)
+            centre, error = self._values(x, derivative), self._standard_error(x, derivative)
+            return centre - errors * error, centre + errors * error
+        half_width = intervals.half_width(band, x, derivative, level, kind)
         centre = self._curve(x, derivative)
-        low, high = centre - reach, centre + reach
+        low, high = centre - half_width, centre + half_width
         return (low, high) if link is None else (link.mean(low), link.mean(high))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:

@@ -104,7 +104,9 @@ class GeneralizedFit(Fit):
         values, weights = residuals.working(self)
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)
         covariates = {"the fitted value": self._curve} if self._dispersion != 1 else {}
-        return study_counts(replace(least_squares.subject(self, working), covariates=covariates))
+        return study_counts(
+            replace(least_squares.working_fit(self, working), covariates=covariates)
+        )
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
         return counts.prediction_interval(self, x, x.shape, level, 1)

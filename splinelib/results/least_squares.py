@@ -16,13 +16,13 @@ from splinelib.inference.auto import Findings, study
 from splinelib.inference.band import Band
 from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
 from splinelib.inference.correlation import Finding
+from splinelib.inference.refits import BasisRefit, KalmanRefit, df_to_match
 from splinelib.inference.scan import Refit
 from splinelib.inference.slow_curve import slow_basis, slow_curve
-from splinelib.inference.subject import Account, Ordering, Subject
 from splinelib.inference.variance import Covariate
+from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit
 from splinelib.inputs.data import Data
 from splinelib.results import common
-from splinelib.results.refits import BasisRefit, KalmanRefit, df_to_match
 from splinelib.selection.doubt import MATTERS_BELOW_DF
 from splinelib.solvers.basis_problem import ScaledRows
 from splinelib.solvers.kalman.problem import SmoothingProblem
@@ -37,7 +37,7 @@ def basis_refit(self: Any, data: Data) -> BasisRefit:
     return BasisRefit(SerialBasisProblem(ScaledRows(data), spline.basis, spline.penalty))
 
 
-def subject(self: Any, data: Data) -> Subject:
+def working_fit(self: Any, data: Data) -> WorkingFit:
     """For the rows `data`: the fit's own, or its working response and weights."""
     curve = self._curve
     x, y, weights = data.counted()
@@ -58,14 +58,14 @@ def subject(self: Any, data: Data) -> Subject:
         found: BasisRefit | KalmanRefit = self._refit(rows(new_weights, along))
         return replace(found, most_df=most_df)
 
-    def stand_in(new_weights: Floats | None, along: Ordering | None) -> Refit:
+    def surrogate(new_weights: Floats | None, along: Ordering | None) -> Refit:
         # Over many cycles a periodic curve follows no noise, so its residuals hold it all.
         cycles = float(np.ptp(x) / np.ptp(curve.breaks))
         series, size = (y - fitted, 2) if cycles > 2 else (y, self._spline.basis.size * cycles)
         problem = SmoothingProblem(replace(rows(new_weights, along), y=series))
         return KalmanRefit(problem, min(df_to_match(size), most_df))
 
-    def refit_under(finding: Finding, new_weights: Floats | None) -> Account:
+    def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
         if is_periodic or not self._has_lam:
             basis, penalty = self._spline.basis, self._spline.penalty
         else:
@@ -84,7 +84,7 @@ def subject(self: Any, data: Data) -> Subject:
 
     is_large = self._has_lam and hasattr(self, "_spline") and self._spline.basis.size > LARGE_BASIS
     fewest_df = self.order if hasattr(self, "order") else self._spline.penalty.split[0].shape[1]
-    return Subject(
+    return WorkingFit(
         points=x,
         residuals=y - fitted,
         weights=weights,
@@ -96,7 +96,7 @@ def subject(self: Any, data: Data) -> Subject:
         unit=curve.height,
         rounding=common.rounding(curve.level, curve.height),
         has_lam=self._has_lam,
-        stand_in=stand_in if is_large else None,
+        surrogate=surrogate if is_large else None,
         trend=trend,
         refit_under=refit_under,
         clocks=[data.x_label] * (data.axis.kind != "f"),
@@ -123,9 +123,9 @@ def _cells_to_determine(basis: BSplines, x: Floats) -> int:
 def findings(self: Any) -> Findings | None:
     """None where the textbook's band stands as it is."""
     if self.noise == "auto":
-        return study(subject(self, self._data))
+        return study(working_fit(self, self._data))
     if self.noise == "ar1" and (self.criterion or not self._has_lam):
-        return modelled(subject(self, self._data), self._data.x_label, self._by_rank)
+        return modelled(working_fit(self, self._data), self._data.x_label, self._by_rank)
     return None
 
 

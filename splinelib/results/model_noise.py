@@ -17,13 +17,13 @@ from splinelib.inference.auto import FEW_DOF, Findings, study, study_counts
 from splinelib.inference.band import BasisPosterior, Points, Posterior
 from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
 from splinelib.inference.correlation import Finding
-from splinelib.inference.mixture import Curve, Explanation
-from splinelib.inference.scan import Refit, explanations, scan_lam, tie_ratio
-from splinelib.inference.subject import Account, Ordering, Subject
+from splinelib.inference.mixture import Component, Curve
+from splinelib.inference.refits import KalmanRefit, df_to_match
+from splinelib.inference.scan import Refit, components, scan_lam, tie_ratio
 from splinelib.inference.variance import Covariate
+from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit
 from splinelib.inputs.data import check_data
 from splinelib.results import common, counts, residuals
-from splinelib.results.refits import KalmanRefit, df_to_match
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
 from splinelib.solvers.irls import Likelihood
@@ -108,7 +108,7 @@ class ModelRefit:
         return None
 
     @property
-    def contrasts(self) -> int:
+    def reml_dof(self) -> int:
         return len(self.y) - int(np.count_nonzero(~self.model._terms.diagonals.any(axis=0)))
 
     @property
@@ -170,8 +170,8 @@ class FewRowsRefit(ModelRefit):
     @property
     def lam_range(self) -> tuple[float, float] | None:
         _, penalties, chosen = self._problem
-        reach = math.exp(float((penalties.high - penalties.low)[chosen].max()) / 2)
-        return 1 / reach, reach
+        factor = math.exp(float((penalties.high - penalties.low)[chosen].max()) / 2)
+        return 1 / factor, factor
 
     @cached_property
     def _quadratic(self) -> Quadratic:
@@ -247,7 +247,7 @@ def columns_for_checks(model: "AdditiveFit") -> tuple[dict[str, Floats], ...]:
     )
 
 
-def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
+def working_fit(model: "AdditiveFit", row_order: bool = False) -> WorkingFit:
     """For counts, the residuals and weights are those of the last IRLS step."""
     is_gaussian, (numeric, factors) = model.family == "gaussian", columns(model)
     values, weights = (model.residuals, model.weights) if is_gaussian else residuals.working(model)
@@ -287,7 +287,7 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * max(cycles, default=0), len(y))))
         return Trend(part[rows], most_df, size > 2, is_chosen, cells)
 
-    def refit_under(finding: Finding, new_weights: Floats | None) -> Account:
+    def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
         # Rows move to the middle of their cell, or the curve would follow their noise within it.
         series, place = finding.cells.series, numeric[finding.time]
         moved = [series.in_row_order() if j == place else x for j, x in enumerate(points)]
@@ -301,13 +301,13 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
             ratio = max(within / (noise.variance * finding.cells.weights.mean()), 1e-6)
             serial = SerialNoise(series, relative, noise.rho, False, ratio, noise.share)
             refit = ModelRefit(model, moved, rest, used, height, noise=serial, set_aside=features)
-            found.append(replace(explanations([scan_lam(refit)], 1)[0], share=probability))
-        between = sum(e.share * (e.scale / refit.unit) ** 2 for e in found)
+            found.append(replace(components([scan_lam(refit)], 1)[0], share=probability))
+        between = sum(c.share * (c.scale / refit.unit) ** 2 for c in found)
         sd = refit.unit * math.sqrt(between + (within - between) * tied / len(y))
-        df = sum(e.share * _refit_of(e).solution.edf.sum() for e in found)
-        return Account(found, sd, len(series.distinct) - 2, df)
+        df = sum(c.share * _refit_of(c).solution.edf.sum() for c in found)
+        return Mixture(found, sd, len(series.distinct) - 2, df)
 
-    def stand_in(new_weights: Floats | None, along: Ordering | None) -> Refit:
+    def surrogate(new_weights: Floats | None, along: Ordering | None) -> Refit:
         assert along is not None
         part, size = part_along(model, numeric.get(along.name))
         data = check_data(along.x, values + part[rows], new_weights, "raise")
@@ -322,9 +322,9 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         plain = kind(model, points, y, weights if new_weights is None else new_weights, height)
         if along is None:
             return plain
-        return replace(plain, series=along.series, along=stand_in(new_weights, along))
+        return replace(plain, series=along.series, along=surrogate(new_weights, along))
 
-    return Subject(
+    return WorkingFit(
         points=points,
         residuals=values,
         weights=None if is_gaussian and model._data.given_weights is None else weights,
@@ -336,7 +336,7 @@ def subject(model: "AdditiveFit", row_order: bool = False) -> Subject:
         unit=height,
         rounding=common.rounding(model.intercept, height),
         has_lam=has_few_rows,
-        stand_in=stand_in,
+        surrogate=surrogate,
         df_along={name: _df_along(model, place) for name, place in numeric.items()},
         trend=trend,
         clocks=[d.x_label for d in model._table.columns.values() if d.axis.kind != "f"],
@@ -350,9 +350,9 @@ def findings(model: "AdditiveFit") -> Findings | None:
         return None
     if model.noise == "auto":
         if model.family == "gaussian":
-            return study(subject(model))
-        return study_counts(subject(model)) if counts.studies_noise(model) else None
-    studied = subject(model, model.time == ROW_ORDER)
+            return study(working_fit(model))
+        return study_counts(working_fit(model)) if counts.studies_noise(model) else None
+    studied = working_fit(model, model.time == ROW_ORDER)
     return modelled(studied, str(model.time), model._by_rank) if model._chose_lam else None
 
 
@@ -386,8 +386,8 @@ def serial_log_likelihood(model: "AdditiveFit") -> float:
 
 def refit_for_tests(model: "AdditiveFit") -> ModelRefit | None:
     """The refit at the middle ρ, or with the estimated variances, if the noise calls for one."""
-    if model._findings and (account := model._findings.account):
-        refit = _refit_of(account.explanations[len(account.explanations) // 2])
+    if model._findings and (mixture := model._findings.mixture):
+        refit = _refit_of(mixture.components[len(mixture.components) // 2])
         return (
             replace(refit, y=refit.y + refit.set_aside)
             if refit and np.any(refit.set_aside)
@@ -395,23 +395,23 @@ def refit_for_tests(model: "AdditiveFit") -> ModelRefit | None:
         )
     if model.rho is None or not model._has_band:
         return None
-    studied = subject(model, model.time == ROW_ORDER)
+    studied = working_fit(model, model.time == ROW_ORDER)
     along = studied.ordering(str(model.time))
     refit = studied.refit(studied.weights, along).with_rho(model.rho, model._by_rank)
     assert isinstance(refit, ModelRefit)
     return refit
 
 
-def _refit_of(explanation: Explanation) -> Any:
-    assert isinstance(explanation.mean, ModelMean)
-    return explanation.mean.refit
+def _refit_of(component: Component) -> Any:
+    assert isinstance(component.mean, ModelMean)
+    return component.mean.refit
 
 
-def term_view(j: int, explanation: Explanation) -> Explanation:
-    """An explanation of the model, as one of its term j."""
-    mean, posterior = explanation.mean, explanation.posterior
+def term_view(j: int, component: Component) -> Component:
+    """A mixture component of the model, as one of its term j."""
+    mean, posterior = component.mean, component.posterior
     assert isinstance(mean, ModelMean) and isinstance(posterior, ModelPosterior)
-    return replace(explanation, mean=mean.of_term(j), posterior=term_posterior(posterior, j))
+    return replace(component, mean=mean.of_term(j), posterior=term_posterior(posterior, j))
 
 
 def term_posterior(posterior: ModelPosterior, j: int) -> Posterior:
@@ -422,13 +422,13 @@ def term_posterior(posterior: ModelPosterior, j: int) -> Posterior:
     return BasisPosterior(terms.bases[term.basis].margins[0], root)
 
 
-def error_covariance(model: "AdditiveFit", account: Account) -> Covariance:
-    """The mean square error of the model's coefficients, in units of the account's noise."""
+def error_covariance(model: "AdditiveFit", mixture: Mixture) -> Covariance:
+    """The mean square error of the model's coefficients, in units of the mixture's noise."""
     roots, blocks = [], None
-    for e in account.explanations:
-        assert isinstance(e.mean, ModelMean) and isinstance(e.posterior, ModelPosterior)
-        spread = e.posterior.covariance.scaled(math.sqrt(e.share) * e.scale / account.noise)
-        shift = math.sqrt(e.share) * (e.mean.coefficients - model._coefficients) / account.noise
+    for c in mixture.components:
+        assert isinstance(c.mean, ModelMean) and isinstance(c.posterior, ModelPosterior)
+        spread = c.posterior.covariance.scaled(math.sqrt(c.share) * c.scale / mixture.noise)
+        shift = math.sqrt(c.share) * (c.mean.coefficients - model._coefficients) / mixture.noise
         roots += [spread.root, shift[:, None]]
-        blocks = spread.blocks  # A model with blocks has one explanation.
+        blocks = spread.blocks  # A model with blocks has one component.
     return Covariance(np.hstack(roots), blocks)

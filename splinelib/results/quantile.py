@@ -14,7 +14,7 @@ from splinelib.inference.cells import Trend
 from splinelib.inference.correlation import Finding
 from splinelib.inference.quantile import error_root, for_level
 from splinelib.inference.slow_curve import slow_basis, slow_curve
-from splinelib.inference.subject import LEAST_ROWS, Account, Subject
+from splinelib.inference.working_fit import LEAST_ROWS, Mixture, WorkingFit
 from splinelib.results import common, spline
 from splinelib.results.curve import Fit
 from splinelib.results.least_squares import periodic_trend
@@ -68,12 +68,12 @@ class QuantileFit(Fit):
             return Findings(math.inf, is_tested=False)
         centre, is_periodic = height * pilot.centre, basis.tails == "periodic"
 
-        def refit_under(finding: Finding, weights: Floats | None) -> Account:
+        def refit_under(finding: Finding, weights: Floats | None) -> Mixture:
             assert weights is not None
             own = (basis, self._spline.penalty) if is_periodic else slow_basis(finding)
             return slow_curve(finding, self._centre(finding.cells.x), *own, math.inf, weights.max())
 
-        subject = Subject(
+        working = WorkingFit(
             points=x,
             residuals=height * pilot.scale * pilot.noise(),
             weights=pilot.precisions / pilot.scale**2,
@@ -89,7 +89,7 @@ class QuantileFit(Fit):
             ),
             refit_under=refit_under,
         )
-        return study_correlation(subject)
+        return study_correlation(working)
 
     @cached_property
     def _band(self) -> Band:
@@ -103,7 +103,7 @@ class QuantileFit(Fit):
         return self._findings.band(
             self._centre,
             lambda: ClassicalBand(own, height, working.dof),
-            lambda explanation: for_level(explanation, working, own),
+            lambda component: for_level(component, working, own),
         )
 
     def _noise_summary(self) -> dict[str, str]:

@@ -9,10 +9,10 @@ import numpy as np
 from splinelib.arrays import Array, Floats, Indices, read_only
 from splinelib.bases.piecewise import Piecewise, locate
 from splinelib.inference.band import ClassicalBand
+from splinelib.inference.refits import KalmanRefit
 from splinelib.inputs.data import Data
 from splinelib.results import common, least_squares, linear
 from splinelib.results.curve import Fit
-from splinelib.results.refits import KalmanRefit
 from splinelib.solvers.kalman.posterior import KalmanPosterior
 from splinelib.solvers.kalman.problem import SmoothingProblem
 

@@ -12,7 +12,7 @@ from splinelib.inference.auto import Findings, study
 from splinelib.inference.band import Posterior
 from splinelib.inference.mixture import Curve
 from splinelib.inference.scan import Refit
-from splinelib.inference.subject import Ordering, Subject
+from splinelib.inference.working_fit import Ordering, WorkingFit
 from splinelib.results import common
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def findings(fit: "SurfaceFit") -> Findings:
         columns = {name: replace(data, given_weights=every) for name, data in table.columns.items()}
         return SurfaceRefit(replace(fit, _table=replace(table, columns=columns)))
 
-    subject = Subject(
+    working = WorkingFit(
         points=[x[rows] for x in table.x],
         residuals=fit.residuals[rows],
         weights=fit._data.counted()[2],
@@ -45,9 +45,9 @@ def findings(fit: "SurfaceFit") -> Findings:
         refit=refit,
         unit=scaled.height,
         rounding=common.rounding(scaled.level, scaled.height),
-        most_explanations=16 if len(scaled.x) <= _FEW_ROWS else 1,
+        most_components=16 if len(scaled.x) <= _FEW_ROWS else 1,
     )
-    return study(subject)
+    return study(working)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class SurfaceRefit:
     tied_ss = 0.0
 
     @property
-    def contrasts(self) -> int:
+    def reml_dof(self) -> int:
         spectrum = self.fit._problem.spectrum
         return spectrum.rows - spectrum.null_dimension
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from splinelib import progress
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import Link
+from splinelib.inference import intervals
 from splinelib.inference.band import Band
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.inputs.table import Table, TableLike
-from splinelib.results import checks, common, intervals
+from splinelib.results import checks, common
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,9 +118,9 @@ class TableFit:
         return self._mean(self._linear_predictor(x))
 
     def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
-        reach = intervals.reach(self._band, x, 0, level, kind)
+        half_width = intervals.half_width(self._band, x, 0, level, kind)
         centre = self._linear_predictor(x)
-        return self._mean(centre - reach), self._mean(centre + reach)
+        return self._mean(centre - half_width), self._mean(centre + half_width)
 
     def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
         return self._limits(x, level, "prediction")

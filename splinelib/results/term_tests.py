@@ -178,6 +178,6 @@ def _noise_apart(
     if not evidence.from_residuals:
         return 1.0, evidence.dof
     penalized_df = evidence.edf * model.diagonals.any(axis=0)
-    contrasts = evidence.dof + penalized_df.sum()
-    rest, dof = contrasts - penalized_df[model.spans[j]].sum() - squares, contrasts - count
+    reml_dof = evidence.dof + penalized_df.sum()
+    rest, dof = reml_dof - penalized_df[model.spans[j]].sum() - squares, reml_dof - count
     return (math.sqrt(rest / dof), dof) if dof >= 0.5 and rest > 0 else (1.0, 0.0)

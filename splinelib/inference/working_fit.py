@@ -12,8 +12,8 @@ from splinelib.arrays import Floats
 from splinelib.inference.band import Points
 from splinelib.inference.cells import Cells, Trend, pooled_into
 from splinelib.inference.correlation import LEAST_CELLS, Finding
-from splinelib.inference.mixture import Explanation
-from splinelib.inference.scan import Refit, Scan, explanations
+from splinelib.inference.mixture import Component
+from splinelib.inference.scan import Refit, Scan, components
 from splinelib.inference.variance import Covariate
 from splinelib.solvers.series import MONTHS, Series
 
@@ -34,13 +34,13 @@ def _not_given(*_: object) -> NoReturn:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class WorkingFit:
     """What the study needs of a fit, for the rows whose weight is not zero.
 
     `covariates` are what the variance may depend on, and `times` the orders in which the noise may
     be correlated. `refit` takes weights and an `Ordering`, or None. `unit` is near the
     range of y, and `rounding` is the size of a residual that rounding alone could leave.
-    Where `refit` is costly, `stand_in` is a like model with which to weigh the values of ρ.
+    Where `refit` is costly, `surrogate` is a like model with which to weigh the values of ρ.
     """
 
     points: Points
@@ -54,12 +54,12 @@ class Subject:
     rounding: float
     refit: Callable[[Floats | None, Ordering | None], Refit] = _not_given
     has_lam: bool = True
-    stand_in: Callable[[Floats | None, Ordering | None], Refit] | None = None
-    most_explanations: int = 16
+    surrogate: Callable[[Floats | None, Ordering | None], Refit] | None = None
+    most_components: int = 16
     df_along: Mapping[str, float] = field(default_factory=dict)
     """The share of `df` that is spent along each time, where that is not all of it."""
     trend: Callable[[str], Trend] = _not_given
-    refit_under: Callable[[Finding, Floats | None], "Account"] = _not_given
+    refit_under: Callable[[Finding, Floats | None], "Mixture"] = _not_given
     """For any weights, the posterior under the noise that was found, less its features."""
     clocks: Container[str] = ()
     """Those of `times` that hold time stamps."""
@@ -118,24 +118,22 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class Mixture:
     """A posterior under one model of the noise, and the s.d. of a new row of weight 1."""
 
-    explanations: list[Explanation]
+    components: list[Component]
     noise: float
     dof: float
     df: float = math.nan
     """That of the slow reading, where the noise is correlated."""
 
 
-def account_of(subject: Subject, scans: list[Scan]) -> Account:
-    # Each explanation of a smoothing spline holds O(n) numbers, so large data get fewer.
-    count = min(
-        max(1_000_000 // len(subject.residuals), min(len(scans), 3)), subject.most_explanations
-    )
-    found = explanations(scans, count)
-    return Account(found, root_mean_square(found), scans[0].refit.contrasts)
+def mixture_of(fit: WorkingFit, scans: list[Scan]) -> Mixture:
+    # Each component of a smoothing spline holds O(n) numbers, so large data get fewer.
+    count = min(max(1_000_000 // len(fit.residuals), min(len(scans), 3)), fit.most_components)
+    found = components(scans, count)
+    return Mixture(found, root_mean_square(found), scans[0].refit.reml_dof)
 
 
-def root_mean_square(found: list[Explanation]) -> float:
-    return math.hypot(*(math.sqrt(e.share) * e.scale for e in found))
+def root_mean_square(found: list[Component]) -> float:
+    return math.hypot(*(math.sqrt(c.share) * c.scale for c in found))

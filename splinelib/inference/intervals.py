@@ -17,7 +17,7 @@ _POINTS_FOR_A_MAXIMUM = 500
 _DRAWS_FOR_A_MAXIMUM = 4000
 
 
-def reach(band: Band, points: Points, derivative: int, level: float, kind: str) -> Floats:
+def half_width(band: Band, points: Points, derivative: int, level: float, kind: str) -> Floats:
     """How far an interval of this kind goes on each side of the fit, on the link's scale."""
     error, errors = band.standard_error(points, derivative), multiplier(level, band.dof)
     if kind == "prediction":
@@ -53,8 +53,10 @@ def check_joint(count: int) -> None:
     check_size(count, MAX_JOINT_POINTS, "points for draws or a contrast", "Use a coarser grid.")
 
 
-def difference_reach(factor: Floats, split: int, dof: float, level: float, kind: str) -> Floats:
-    """The reach of an interval for the points before `split` less the points from there on."""
+def difference_half_width(
+    factor: Floats, split: int, dof: float, level: float, kind: str
+) -> Floats:
+    """The half-width of an interval for the points before `split` less the points from there on."""
     difference = factor[:split] - factor[split:]
     error = np.hypot.reduce(difference, axis=1, initial=0)
     if kind == "simultaneous":

@@ -30,7 +30,7 @@ class KalmanRefit:
     most_df: float = math.inf
 
     @property
-    def contrasts(self) -> int:
+    def reml_dof(self) -> int:
         return self.problem.rows - self.problem.df_range[0]
 
     @property
@@ -70,7 +70,7 @@ class BasisRefit:
     most_df: float = math.inf
 
     @property
-    def contrasts(self) -> int:
+    def reml_dof(self) -> int:
         return self.problem.contrasts
 
     @property
