@@ -38,7 +38,7 @@ from splinelib.results.smoothing import SmoothingFit
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
 from splinelib.storage.files import load
-from splinelib.storage.kinds import register_all as _register_for_storage
+from splinelib.storage.schema import register_formats as _register_formats
 from splinelib.terms.specs import factor, linear, random_effect, smooth, tensor
 
 __all__ = [
@@ -87,4 +87,4 @@ __all__ = [
     "truncated_power_basis",
 ]
 
-_register_for_storage()
+_register_formats()

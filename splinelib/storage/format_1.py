@@ -1,12 +1,14 @@
 """Open format 1: pickles that name classes by their places in splinelib 0.1.0.
 
-Each module that has since gone gets a stand-in. Unpickling fills a `Record` with the old fields,
-and the record of a result then turns itself into today's result, with the classical band.
+When pickle asks for a module that has since gone, `OldModuleFinder` makes one. Unpickling fills a
+`Record` with the old fields, which then go by their names in format 2 to build today's result,
+with the classical band.
 """
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -15,22 +17,8 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases import matrices
 from splinelib.bases.bsplines import BSplines
-from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
-from splinelib.bases.radial import Radial
-from splinelib.inference.band import BasisPosterior
-from splinelib.results.additive import AdditiveFit
-from splinelib.results.basis import BasisFit, MonotoneFit
-from splinelib.results.generalized import GeneralizedFit
-from splinelib.results.hazard import HazardFit
-from splinelib.results.knot_count import KnotCountChoice
-from splinelib.results.percentiles import PercentileCurves
-from splinelib.results.quantile import QuantileFit
-from splinelib.results.smoothing import SmoothingFit
-from splinelib.results.spline import Spline
-from splinelib.results.surface import SurfaceFit
-from splinelib.results.terms import Term
-from splinelib.terms.arrow import Covariance
+from splinelib.storage.state import build
 from splinelib.terms.building import Builder, Request
 from splinelib.terms.specs import smooth
 
@@ -71,33 +59,34 @@ class PointwisePosterior:
         )
 
 
-def _same(cls: type, old: Old, *names: str, **changed: Any) -> Any:
-    return cls(**{name: old[name] for name in names}, **changed)
+def _same(kind: str, old: Old, *names: str, **changed: Any) -> Any:
+    """Today's object, from the old fields with these `names` and the `changed` parts."""
+    return build(kind, {name.lstrip("_"): old[name] for name in names} | changed)
 
 
-def _on_basis(cls: type, old: Old, *names: str, **changed: Any) -> Any:
-    basis = old["_basis"]
-    spline = Spline(basis, old["_penalty"], old["_scaled_lam"], old["_scaled_coefficients"])
-    posterior = BasisPosterior(basis, old["_covariance_factor"])
-    changed |= {"_spline": spline, "_posterior": posterior, "noise": "classical"}
-    return _same(cls, old, *_CURVE, *names, **changed)
+def _on_basis(kind: str, old: Old, *names: str, **changed: Any) -> Any:
+    scaled = {"lam": old["_scaled_lam"], "coefficients": old["_scaled_coefficients"]}
+    spline = _same("spline", old, "_basis", "_penalty", **scaled)
+    posterior = _same("basis posterior", old, "_basis", root=old["_covariance_factor"])
+    changed |= {"spline": spline, "posterior": posterior, "noise": "classical"}
+    return _same(kind, old, *_CURVE, *names, **changed)
 
 
-def _constrained(cls: type, old: Old, *names: str) -> Any:
-    posterior = BasisPosterior(old["_basis"], old["_held_factor"])
-    return _on_basis(cls, old, *names, _constrained_posterior=posterior)
+def _constrained(kind: str, old: Old, *names: str) -> Any:
+    posterior = _same("basis posterior", old, "_basis", root=old["_held_factor"])
+    return _on_basis(kind, old, *names, constrained_posterior=posterior)
 
 
 def _term(old: Old) -> Any:
     posterior = PointwisePosterior(old["_basis"], old["_local_factors"])
-    return _same(Term, old, *_CURVE, "_residual_norm", _posterior=posterior)
+    return _same("curve term", old, *_CURVE, "_residual_norm", posterior=posterior)
 
 
 def _surface(old: Old) -> Any:
     names = "_title", "_table", "lam", "criterion", "_scaled_lam"
     coefficients = "_radial_coefficients", "_trend_coefficients"
     return _same(
-        SurfaceFit, old, *names, *coefficients, scales=None, _radial=old["_problem"].radial
+        "surface fit", old, *names, *coefficients, scales=None, radial=old["_problem"].radial
     )
 
 
@@ -128,16 +117,16 @@ def _additive(old: Old) -> Any:
     with np.errstate(divide="ignore"):
         log_lams = np.log(lams) - log_units
     return _same(
-        AdditiveFit,
+        "additive model",
         old,
         *("_title", "_table", "intercept", "df", "_residual_df", "_residual_norm"),
-        _terms=model,
-        _coefficients=coefficients,
-        _covariance=Covariance(root),
-        _edf=edf,
-        _lams=np.array(lams, float),
-        _log_lams=log_lams,
-        _criteria=tuple(part.criterion for part in parts),
+        terms=model,
+        coefficients=coefficients,
+        covariance=build("covariance", {"root": root}),
+        edf=edf,
+        lams=np.array(lams, float),
+        log_lams=log_lams,
+        criteria=tuple(part.criterion for part in parts),
         noise="classical",
     )
 
@@ -150,44 +139,54 @@ def _cubic_coefficients(curve: Piecewise, t: Floats) -> Floats:
 
 
 _CLASSES: dict[str, Callable[[Old], Any] | None] = {
-    "basis.bsplines.BSplines": lambda old: _same(BSplines, old, *old),
-    "basis.fit.BasisFit": lambda old: _on_basis(BasisFit, old, "_residual_norm"),
-    "basis.penalties.Penalty": lambda old: _same(Penalty, old, "root", "lam_unit", "exact_split"),
+    "basis.bsplines.BSplines": lambda old: _same("B-splines", old, *old),
+    "basis.fit.BasisFit": lambda old: _on_basis("basis fit", old, "_residual_norm"),
+    "basis.penalties.Penalty": lambda old: _same("penalty", old, "root", "lam_unit", "exact_split"),
     "basis.problem.ScaledRows": None,
-    "knot_count.KnotCountChoice": lambda old: _same(KnotCountChoice, old, *old),
+    "knot_count.KnotCountChoice": lambda old: _same("knot count choice", old, *old),
     "models.generalized.GeneralizedFit": lambda old: _constrained(
-        GeneralizedFit, old, "family", "_exposure"
+        "generalized fit", old, "family", "_exposure"
     ),
-    "models.hazard.HazardFit": lambda old: _on_basis(HazardFit, old),
-    "models.monotone.MonotoneFit": lambda old: _constrained(MonotoneFit, old, "_residual_norm"),
-    "models.percentiles.PercentileCurves": lambda old: _same(PercentileCurves, old, *old),
-    "models.quantile.QuantileFit": lambda old: _on_basis(QuantileFit, old, "quantile"),
+    "models.hazard.HazardFit": lambda old: _on_basis("hazard fit", old),
+    "models.monotone.MonotoneFit": lambda old: _constrained("shaped fit", old, "_residual_norm"),
+    "models.percentiles.PercentileCurves": lambda old: _same("percentile curves", old, *old),
+    "models.quantile.QuantileFit": lambda old: _on_basis("quantile fit", old, "quantile"),
     "multivariate.additive_fit.AdditiveFit": _additive,
     "multivariate.additive_fit.Component": None,
     "multivariate.additive_fit.Term": _term,
-    "multivariate.radial.Radial": lambda old: _same(Radial, old, *old),
+    "multivariate.radial.Radial": lambda old: _same("radial function", old, *old),
     "multivariate.sites.Sites": None,
     "multivariate.surface_fit.SurfaceFit": _surface,
     "multivariate.surface_problem.SurfaceProblem": None,
-    "piecewise.Piecewise": lambda old: _same(Piecewise, old, *old),
-    "regression.RegressionFit": lambda old: _on_basis(BasisFit, old, "_residual_norm"),
-    "smoothing.spline.SmoothingFit": lambda old: _same(SmoothingFit, old, *old, noise="classical"),
+    "piecewise.Piecewise": lambda old: _same("piecewise polynomial", old, *old),
+    "regression.RegressionFit": lambda old: _on_basis("basis fit", old, "_residual_norm"),
+    "smoothing.spline.SmoothingFit": lambda old: _same(
+        "smoothing fit", old, *old, noise="classical"
+    ),
 }
 """`Data`, `Axis`, `Table` and the regressor have not moved, and take their old fields."""
 
 
-def install() -> None:
-    for path, migrate in _CLASSES.items():
-        module, name = path.rsplit(".", 1)
-        setattr(_stand_in(f"splinelib.{module}"), name, type(name, (Record,), {"migrate": migrate}))
-    vars(_stand_in("splinelib.basis.matrices")).update(
-        _basis_matrix=matrices.with_knots, bs=matrices.bs, ns=matrices.ns
-    )
+_FUNCTIONS = {
+    "basis.matrices._basis_matrix": matrices.with_knots,
+    "basis.matrices.bs": matrices.bs,
+    "basis.matrices.ns": matrices.ns,
+}
 
 
-def _stand_in(name: str) -> ModuleType:
-    if name not in sys.modules:
-        _stand_in(name.rpartition(".")[0])
-        sys.modules[name] = ModuleType(name, "Only for opening pickles of format 1.")
-        sys.modules[name].__path__ = []
-    return sys.modules[name]
+class OldModuleFinder(MetaPathFinder, Loader):
+    """Supplies a module of 0.1.0 on demand. `pickle.load` offers no hook but the import system."""
+
+    def find_spec(self, fullname: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        is_old = fullname.startswith("splinelib.") and any(
+            f"splinelib.{place}".startswith(f"{fullname}.") for place in _CLASSES | _FUNCTIONS
+        )
+        return ModuleSpec(fullname, self, is_package=True) if is_old else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        for place in _CLASSES | _FUNCTIONS:
+            home, name = f"splinelib.{place}".rsplit(".", 1)
+            if home == module.__name__ and place in _FUNCTIONS:
+                setattr(module, name, _FUNCTIONS[place])
+            elif home == module.__name__:
+                setattr(module, name, type(name, (Record,), {"migrate": _CLASSES[place]}))

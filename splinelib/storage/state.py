@@ -1,37 +1,65 @@
 """A result as plain state: dicts, lists, numbers, text and arrays, under a format number.
 
-Classes go by the names in `kinds.py`, never by their place in the package, so code may move.
+Classes go by the names in `schema.py`, never by their place in the package, so code may move.
 """
 
 import copyreg
-from collections.abc import Callable, Mapping
-from dataclasses import fields
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
 from typing import Any
 
 FORMAT = 2
 
 Parts = dict[str, Any]
-_BUILDERS: dict[str, Callable[[Parts], Any]] = {}
-_KINDS: dict[type, tuple[str, Callable[[Any], Parts]]] = {}
 
 
-def register(
-    name: str, cls: type, take_apart: Callable[[Any], Parts], build: Callable[[Parts], Any]
-) -> None:
-    """Store a class under this name, in files and in pickles."""
-    _BUILDERS[name], _KINDS[cls] = build, (name, take_apart)
-    copyreg.pickle(cls, lambda value: (restore, (to_state(value),)))
+@dataclass(frozen=True)
+class Kind:
+    """How a class is stored: under `name`, as the `parts` named there with spaces between.
+
+    Several classes may share a name, if they share a `build` that tells them apart.
+    """
+
+    name: str
+    cls: type
+    parts: str
+    take_apart: Callable[[Any], Parts]
+    build: Callable[[Parts], Any]
 
 
-def register_dataclass(name: str, cls: type) -> None:
-    """Store its fields, and nothing that it has cached."""
-    names = {field.name.lstrip("_"): field.name for field in fields(cls)}
-    register(
+_BY_NAME: dict[str, Kind] = {}
+_BY_CLASS: dict[type, Kind] = {}
+
+
+def dataclass_kind(
+    name: str, cls: type, parts: str, renamed: Mapping[str, str] | None = None
+) -> Kind:
+    """For a dataclass with one field for each part. `renamed` maps a part to its field."""
+    known = {field.name.lstrip("_"): field.name for field in fields(cls) if field.init}
+    known |= renamed or {}
+    field_of = {part: known[part] for part in parts.split() if part in known}
+    unstored = set(known.values()) - set(field_of.values())
+    if unmatched := unstored | (set(parts.split()) - set(field_of)):
+        raise TypeError(f"The schema of {name!r} and {cls.__name__} differ in {sorted(unmatched)}.")
+    return Kind(
         name,
         cls,
-        lambda value: {stored: getattr(value, own) for stored, own in names.items()},
-        lambda parts: cls(**{own: parts[stored] for stored, own in names.items()}),
+        parts,
+        lambda value: {part: getattr(value, field) for part, field in field_of.items()},
+        lambda stored: cls(**{field_of[part]: value for part, value in stored.items()}),
     )
+
+
+def register(kinds: Iterable[Kind]) -> None:
+    """Store these classes as plain state, in files and in pickles."""
+    for kind in kinds:
+        _BY_NAME[kind.name] = _BY_CLASS[kind.cls] = kind
+        copyreg.pickle(kind.cls, lambda value: (restore, (to_state(value),)))
+
+
+def build(kind: str, parts: Parts) -> Any:
+    """Today's object of this kind. A part that an older format lacks takes its default."""
+    return _BY_NAME[kind].build(parts)
 
 
 def to_state(value: object) -> dict[str, Any]:
@@ -56,9 +84,10 @@ class NewerFormatError(ValueError):
 
 
 def _encode(value: Any) -> Any:
-    if type(value) in _KINDS:
-        name, take_apart = _KINDS[type(value)]
-        return {"kind": name, "fields": {k: _encode(v) for k, v in take_apart(value).items()}}
+    if type(value) in _BY_CLASS:
+        kind = _BY_CLASS[type(value)]
+        parts = kind.take_apart(value)
+        return {"kind": kind.name, "fields": {k: _encode(parts[k]) for k in kind.parts.split()}}
     if isinstance(value, tuple | list):
         return {"list" if isinstance(value, list) else "tuple": [_encode(item) for item in value]}
     if isinstance(value, Mapping):
@@ -69,7 +98,7 @@ def _encode(value: Any) -> Any:
 def _decode(state: Any) -> Any:
     match state:
         case {"kind": kind, "fields": parts}:
-            return _BUILDERS[kind]({name: _decode(part) for name, part in parts.items()})
+            return build(kind, {name: _decode(part) for name, part in parts.items()})
         case {"tuple": items}:
             return tuple(map(_decode, items))
         case {"list": items}:

@@ -8,6 +8,7 @@ import runpy
 import subprocess
 import sys
 import zipfile
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import splinelib as sl
-from splinelib.storage.kinds import DATACLASSES
-from splinelib.storage.state import to_state
+from splinelib.storage.schema import SCHEMA
+from splinelib.storage.state import dataclass_kind, to_state
 
 EXAMPLES = runpy.run_path(str(Path(__file__).with_name("stored_examples.py")))
 FOLDER, answers = EXAMPLES["FOLDER"], EXAMPLES["answers"]
@@ -102,8 +103,39 @@ def test_an_old_term_without_its_model_says_why_it_has_no_checks():
         pickle.loads(STORED["format-1-every-kind: term"][0]).check()
 
 
+def test_importing_makes_no_old_module():
+    code = (
+        "import sys, splinelib; print([name for name, module in sys.modules.items()"
+        " if name.startswith('splinelib') and not hasattr(module, '__file__')])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"[]"
+
+
+def test_the_schema_is_that_of_the_files_that_users_have():
+    found = {}
+
+    def note(entry):
+        if entry.keys() == {"kind", "fields"}:
+            found[entry["kind"]] = set(entry["fields"])
+        return entry
+
+    with zipfile.ZipFile(FOLDER / "format-2.spline") as archive:
+        json.loads(archive.read("state.json"), object_hook=note)
+    stated = {kind.name: set(kind.parts.split()) for kind in SCHEMA}
+    assert stated.keys() - found.keys() == {"pointwise posterior", "basis matrix", "term request"}
+    assert {name: stated[name] for name in found} == found
+
+
+def test_a_field_may_be_renamed_but_not_left_out_of_the_schema():
+    Line = make_dataclass("Line", ["_slope", "intercept"])
+    kind = dataclass_kind("line", Line, "slope level", renamed={"level": "intercept"})
+    assert kind.take_apart(Line(2, 3)) == {"slope": 2, "level": 3}
+    assert kind.build({"slope": 2, "level": 3}) == Line(2, 3)
+    with pytest.raises(TypeError, match="'intercept', 'level'"):
+        dataclass_kind("line", Line, "slope level")
+
+
 def test_a_saved_file_opens():
-    """Any change to a stored class's fields fails here, until a migration goes with it."""
     results = sl.load(FOLDER / "format-2.spline")
     assert len(results) > 30
     for name, result in results.items():
@@ -124,7 +156,7 @@ def test_every_kind_survives_a_file_and_a_copy(current, tmp_path):
 
 def test_the_examples_hold_every_stored_class(current):
     text = str(to_state([result for result, _ in current.values()]))
-    absent = {name for name in DATACLASSES if f"'kind': '{name}'" not in text}
+    absent = {kind.name for kind in SCHEMA if f"'kind': '{kind.name}'" not in text}
     assert absent == {"pointwise posterior"}  # Only format 1 gives one.
 
 
