@@ -79,13 +79,22 @@ def _class_entry(cls: type, module: str) -> str:
         f"   :exclude-members: {', '.join(SCIKIT_LEARNS_OWN)}\n"
         "   :special-members: __call__\n"
         f"   :inherited-members: {', '.join(documented_elsewhere)}\n"
-        + ("   :show-inheritance:" if cls.__base__ in public else "")
+        + ("   :show-inheritance:" if _public_bases(cls) else "")
     )
+
+
+def _public_bases(cls: type) -> list[type]:
+    return [base for base in cls.__mro__[1:] if base in public_names("splinelib").values()]
+
+
+def name_public_base(app: Sphinx, name: str, cls: type, options: object, bases: list[type]) -> None:
+    """Show the nearest base that has an entry, in place of the private ones before it."""
+    bases[:] = _public_bases(cls)[:1]
 
 
 def members_of(cls: type) -> dict[str, type]:
     """The documented methods and properties of a class, each with the class whose entry has it."""
-    public = [base for base in cls.__mro__[1:] if base in public_names("splinelib").values()]
+    public = _public_bases(cls)
     found = {}
     for name in dir(cls):
         owner = next(base for base in cls.__mro__ if name in vars(base))

@@ -15,6 +15,7 @@ from tools.api_reference import (
     PublicNames,
     keep_first_line_whole,
     link_to_members,
+    name_public_base,
     place_examples,
 )
 from tools.chapter_downloads import drop_stills, write_downloads
@@ -114,6 +115,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("source-read", convert_notebook)
     app.connect("autodoc-process-docstring", keep_first_line_whole, priority=400)
     app.connect("autodoc-process-docstring", link_to_members, priority=400)
+    app.connect("autodoc-process-bases", name_public_base)
     for step in (
         gather_tabs,
         place_examples,

@@ -15,7 +15,6 @@ import numpy as np
 from splinelib.arrays import Array, Floats
 from splinelib.families.response import counted_rows
 from splinelib.inputs.data import Data
-from splinelib.results.residuals import working
 
 _NEARER_SAMPLING = 0.75
 """Whole weights are counts, unless their design effect is this far, on a log scale, from the 1 of
@@ -43,7 +42,7 @@ def design_effect(
     def residuals_at(divisor: float) -> tuple[Floats, Floats]:
         """The slope of each row's log likelihood for a weight of 1, and its leverage."""
         fit = pilot(divisor)
-        values, information = working(fit)
+        values, information = fit._working
         return (values * information)[rows] * divisor / weights, fit.leverage[rows]
 
     if not (weights % 1).any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.inference.scan import Refit, Scan, scan_lam, scan_rho, span_in_gaps, tie_ratio
-from splinelib.results import model_noise
+from splinelib.inference.working_fit import ROW_ORDER
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.basis_size import starting_breaks
@@ -44,10 +44,10 @@ def find_time(independent: AdditiveFit) -> Time:
             'noise="ar1" cannot be combined with so many random effects: it models one series, not '
             'one for each group. Use noise="auto".'
         )
-    working = model_noise.working_fit(independent, row_order=True)
+    working = independent._working_fit(row_order=True)
     check_enough(len(working.residuals), 2)
     usable = [t for t in working.times if len(working.series[t].distinct) >= 2 + SPARE_POINTS]
-    columns = [t for t in usable if t != model_noise.ROW_ORDER]
+    columns = [t for t in usable if t != ROW_ORDER]
     if any(abs(np.sign(np.diff(working.times[t])).mean()) == 1 for t in columns):
         usable = columns  # The order of the rows is that of a column.
     stamps = [d.x_label for d in independent._table.columns.values() if d.axis.kind == "M"]
@@ -57,7 +57,7 @@ def find_time(independent: AdditiveFit) -> Time:
         along = working.ordering(name)
         series, refit = along.series, working.surrogate(working.weights, along)
         best, gain = _best_scan(refit, series)
-        if name == model_noise.ROW_ORDER:  # A curve in one x would never look at it.
+        if name == ROW_ORDER:  # A curve in one x would never look at it.
             gain -= CLEAR_GAIN
         time = Time(name, series, best.by_rank, tie_ratio(refit, best.rho, best.by_rank))
         found.append((round(gain, 3), time))
@@ -78,14 +78,14 @@ def with_knots_for(request: Request, time: Time, independent: AdditiveFit) -> Re
 
     On too few, a fast wave passes for correlated noise and leaves no pattern to find.
     """
-    spec, place = request.spec, model_noise.columns(independent)[0].get(time.name)
+    spec, place = request.spec, independent._estimate.columns[0].get(time.name)
     options = spec.group, spec.knots, spec.period, spec.lam, spec.df
     if spec.kind != "smooth" or place is None or any(option is not None for option in options):
         return request
     name = independent.columns[place]
     if spec.columns != (name,):
         return request
-    partial = independent.residuals + model_noise.part_along(independent, place)[0]
+    partial = independent.residuals + independent._estimate.part_along(place)[0]
     data = replace(independent._table.columns[name], y=partial)
     breaks = starting_breaks(data.counted()[0], request.breaks[0], df_under_ar1(data), SMOOTH_CAP)
     return replace(request, breaks=(breaks,)) if len(breaks) > len(request.breaks[0]) else request

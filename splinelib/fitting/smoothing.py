@@ -100,7 +100,9 @@ def smoothing_spline(
         scaled_lam, lam = choose_filtered_lam(problem, smoothness)
     curve, df, rest, rss = problem.solve(scaled_lam)
     shared = "smoothing spline", data, curve, lam, df, smoothness.criterion, rest
-    return SmoothingFit(*shared, scaled_lam, rss, order, noise, problem.rho, problem.by_rank)
+    return SmoothingFit(
+        *shared, scaled_lam, rss, order, noise=noise, rho=problem.rho, _by_rank=problem.by_rank
+    )
 
 
 def interpolating_spline(x: ArrayLike, y: ArrayLike, *, missing: str = "raise") -> SmoothingFit:

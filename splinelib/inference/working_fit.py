@@ -20,6 +20,8 @@ from splinelib.solvers.series import MONTHS, Series
 LEAST_ROWS = 20
 """With fewer rows, neither a changing variance nor correlation is looked for."""
 
+ROW_ORDER = "the row order"
+
 
 class Ordering(NamedTuple):
     """Each row's place in an order along which the noise may be correlated."""
@@ -137,3 +139,8 @@ def mixture_of(fit: WorkingFit, scans: list[Scan]) -> Mixture:
 
 def root_mean_square(found: list[Component]) -> float:
     return math.hypot(*(math.sqrt(c.share) * c.scale for c in found))
+
+
+def rounding(level: float, height: float) -> float:
+    """The size of a residual that rounding alone could leave, for y within `height` of `level`."""
+    return 1e-11 * height + 1e-14 * abs(level)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +15,14 @@ from splinelib import progress
 from splinelib.arrays import Array, Floats, batches, read_only
 from splinelib.bases import calculus
 from splinelib.bases.piecewise import Piecewise
-from splinelib.families.links import Link
 from splinelib.inference import intervals
-from splinelib.inference.band import Band
+from splinelib.inference.checks import Assumptions
 from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_count, check_fraction, check_number
 from splinelib.plotting import Plot
-from splinelib.results import checks, common, plots
+from splinelib.results import plots
+from splinelib.results.base import AT_CAP, OrderedFit, shaped
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +33,7 @@ _CELLS_A_PIECE = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(OrderedFit):
     """A fitted curve. Call it to evaluate it.
 
     A fit is immutable, owns a copy of its data, and pickles. Where x holds times, λ,
@@ -66,27 +67,9 @@ class Fit:
     _residual_df: float
     _at_cap: bool = field(default=False, kw_only=True)
 
-    if TYPE_CHECKING:  # Each kind of fit gives these.
-
-        @cached_property
-        def knots(self) -> Array: ...
-
-        @cached_property
-        def _band(self) -> Band: ...
-
-        def _noise_summary(self) -> dict[str, str]: ...
-
-    y = cached_property(common.y)
-    weights = cached_property(common.weights)
-    kept = cached_property(common.kept)
-    residuals = cached_property(common.residuals)
-    draws = common.draws
-    contrast = common.contrast
-    slow_reading = common.slow_reading
-    check = checks.check
-    __str__ = common.summary
-    save = common.save
-    _repr_pretty_ = common.show_summary
+    @cached_property
+    @abstractmethod
+    def knots(self) -> Array: ...
 
     def __call__(self, x_new: ArrayLike, derivative: int = 0) -> Any:
         """The curve, or one of its derivatives, at `x_new`.
@@ -97,7 +80,7 @@ class Fit:
         """
         order = check_count(derivative, "derivative")
         x, shape = self._read(x_new)
-        return common.shaped(self._values(x, order), shape)
+        return shaped(self._values(x, order), shape)
 
     @progress.reported
     def standard_error(self, x_new: ArrayLike, derivative: int = 0) -> Any:
@@ -107,7 +90,7 @@ class Fit:
         """
         order = self._check_derivative(derivative)
         x, shape = self._read(x_new)
-        return common.shaped(self._standard_error(x, order), shape)
+        return shaped(self._standard_error(x, order), shape)
 
     @progress.reported
     def interval(
@@ -135,7 +118,7 @@ class Fit:
             low, high = self._prediction_limits(x, level)
         else:
             raise ValueError('kind="prediction" is for a new y, which has no derivative.')
-        return common.shaped(low, shape), common.shaped(high, shape)
+        return shaped(low, shape), shaped(high, shape)
 
     @property
     def x(self) -> Array:
@@ -226,30 +209,30 @@ class Fit:
         return f"<{self._title}: n={len(self._data.x)}, df={self.df:.4g}, lam={self.lam:.4g}>"
 
     @property
-    def _link(self) -> Link | None:
-        """None if the curve is the spline itself."""
-        return None
+    def _has_slow_reading(self) -> bool:
+        return bool(self._findings and self._findings.correlation)
 
     @property
-    def _has_slow_reading(self) -> bool:
-        findings = getattr(self, "_findings", None)
-        return bool(findings and findings.correlation)
+    def _met_cap(self) -> bool:
+        return self._at_cap
+
+    @property
+    def _columns(self) -> list[Data]:
+        return [self._data]
+
+    def _assumptions(self) -> Assumptions:
+        return replace(super()._assumptions(), curve=self._curve)
 
     def _check_derivative(self, derivative: int) -> int:
         """The order of a derivative whose error is asked for."""
         return check_count(derivative, "derivative")
 
     @property
-    def _has_band(self) -> bool:
-        return self._residual_df > 1e-9
-
-    @property
     def _range(self) -> tuple[float, float]:
         return self._data.x.min(), self._data.x.max()
 
     def _details(self) -> dict[str, str]:
-        """The lines of the summary that belong to this kind of fit."""
-        lines = {"knots": f"{len(self.knots):,}" + common.AT_CAP * self._at_cap}
+        lines = {"knots": f"{len(self.knots):,}" + AT_CAP * self._at_cap}
         if self.lam > 0 or self.criterion:
             chosen = f", chosen by {self.criterion}" if self.criterion else ""
             days = " (time in days)" * (self._data.axis.kind != "f")
@@ -327,15 +310,13 @@ class Fit:
         half_width = intervals.half_width(band, x, derivative, level, kind)
         centre = self._curve(x, derivative)
         low, high = centre - half_width, centre + half_width
-        return (low, high) if link is None else (link.mean(low), link.mean(high))
+        return self._mean(low), self._mean(high)
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
-        if not hasattr(type(self), "sigma"):
-            raise ValueError(
-                f'kind="prediction" is not available for a {self._title}, which does not model '
-                "the spread of a new y."
-            )
-        return self._limits(x, 0, level, "prediction")
+        raise ValueError(
+            f'kind="prediction" is not available for a {self._title}, which does not model '
+            "the spread of a new y."
+        )
 
     def _draws(self, x: Floats, derivative: int, count: int, seed: int | None) -> Floats:
         order, band = self._check_derivative(derivative), self._band
@@ -343,7 +324,7 @@ class Fit:
             factor = self._error_factor(x, order)
             return self._values(x, order) + intervals.errors(factor, band.dof, count, seed)
         eta = self._curve(x) + intervals.errors(band.factor(x), band.dof, count, seed)
-        return eta if self._link is None else self._link.mean(eta)
+        return self._mean(eta)
 
     def _area(self, edges: Floats) -> float:
         nodes = self._curve.degree // 2 + 1

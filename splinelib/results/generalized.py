@@ -13,16 +13,19 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import LOG, LOGIT, Link
 from splinelib.inference.auto import Findings, study_counts
-from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.band import BasisPosterior, ClassicalBand
+from splinelib.inference.curve import BasisEstimate
+from splinelib.inference.residuals import Residuals
 from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
-from splinelib.results import counts, least_squares, residuals, spline
-from splinelib.results.curve import Fit
-from splinelib.results.spline import Spline
+from splinelib.results import counts
+from splinelib.results.counts import FamilyFit
+from splinelib.results.least_squares import MeanCurve
+from splinelib.results.spline import LinkedSplineFit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GeneralizedFit(Fit):
+class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
     """A fit to counts or proportions. Calling it gives the mean: a rate or a probability.
 
     The spline itself is :meth:`linear_predictor`, and `coefficients` and `roughness` describe it.
@@ -39,7 +42,6 @@ class GeneralizedFit(Fit):
         For the negative binomial family, the θ in its variance μ + μ²/θ.
     """
 
-    _spline: Spline
     _posterior: BasisPosterior
     _constrained_posterior: BasisPosterior
     family: str
@@ -49,18 +51,6 @@ class GeneralizedFit(Fit):
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
     _doubt: Floats | None = None
-
-    knots = cached_property(spline.knots)
-    coefficients = cached_property(spline.coefficients)
-    design_matrix = spline.design_matrix
-    penalty_matrix = spline.penalty_matrix
-    linear_predictor = spline.linear_predictor
-    dispersion = property(counts.dispersion)
-    _family = property(counts.family)
-    _chose_lam = property(lambda self: self.criterion is not None)
-    _noise_summary = counts.noise_summary
-    _refit = least_squares.basis_refit
-    _has_lam = True
 
     @cached_property
     def fitted(self) -> Floats:
@@ -82,34 +72,45 @@ class GeneralizedFit(Fit):
         ``interval(kind="prediction")`` is this with a size of 1. Counts are whole numbers, so
         where they are small the interval holds more than `level`.
         """
-        return counts.prediction_interval(self, *self._read(x_new), level, size)
+        return self._prediction_interval(*self._read(x_new), level, size)
 
     @property
     def _link(self) -> Link:
         return LOGIT if self.family == "binomial" else LOG
 
-    @cached_property
-    def _band(self) -> Band:
+    @property
+    def _chose_lam(self) -> bool:
+        return self.criterion is not None
+
+    @property
+    def _estimate(self) -> BasisEstimate:
+        basis, penalty = self._spline.basis, self._spline.penalty
+        return BasisEstimate(self._curve, self.df, self.criterion, True, basis, penalty)
+
+    def _noise_summary(self) -> dict[str, str]:
+        return self._family_summary()
+
+    def _residuals_to_check(self) -> Residuals:
+        return self._family_residuals()
+
+    def _classical_band(self) -> ClassicalBand:
         posterior = self._posterior
         if self._doubt is not None:
             posterior = replace(posterior, root=np.hstack([posterior.root, self._doubt]))
-        own = ClassicalBand(posterior, math.sqrt(self._dispersion), self._dispersion_dof)
-        return self._findings.band(self._curve, lambda: own) if self._findings else own
+        return ClassicalBand(posterior, math.sqrt(self._dispersion), self._dispersion_dof)
 
     @cached_property
     def _findings(self) -> Findings | None:
         """Correlation is sought in the least-squares problem of the last IRLS step."""
-        if not counts.studies_noise(self):
+        if not self._studies_noise:
             return None
-        values, weights = residuals.working(self)
+        values, weights = self._working
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)
         covariates = {"the fitted value": self._curve} if self._dispersion != 1 else {}
-        return study_counts(
-            replace(least_squares.working_fit(self, working), covariates=covariates)
-        )
+        return study_counts(replace(self._working_fit(working), covariates=covariates))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
-        return counts.prediction_interval(self, x, x.shape, level, 1)
+        return self._prediction_interval(x, x.shape, level, 1)
 
     def _prediction_error(self, x: Floats) -> Floats:
         return self._band.standard_error(x)

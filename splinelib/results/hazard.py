@@ -13,16 +13,19 @@ from splinelib.arrays import Floats, read_only
 from splinelib.bases.calculus import cell_integrals
 from splinelib.families.links import LOG, Link
 from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.residuals import Residuals
 from splinelib.inputs.data import Data
-from splinelib.results import common, spline
-from splinelib.results.curve import Fit
-from splinelib.results.spline import Spline
+from splinelib.results.base import shaped
+from splinelib.results.spline import LinkedSplineFit
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.quadrature import FINE_CELLS, graded_cells
 
+_EVENTS_A_STRETCH = 5
+_MOST_STRETCHES = 100
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class HazardFit(Fit):
+class HazardFit(LinkedSplineFit):
     """A fitted hazard. Calling it gives the rate of events among those still at risk.
 
     `x` holds the times and `y` the events. `fitted` is each row's cumulative hazard while it was
@@ -31,7 +34,6 @@ class HazardFit(Fit):
     among those alive then.
     """
 
-    _spline: Spline
     _posterior: BasisPosterior
     noise: str = "classical"
     _entry: Floats | None = None
@@ -39,16 +41,11 @@ class HazardFit(Fit):
     """How many intervals the events were rounded into, or 0 if their times are exact."""
 
     family = "poisson"
-    knots = cached_property(spline.knots)
-    coefficients = cached_property(spline.coefficients)
-    design_matrix = spline.design_matrix
-    penalty_matrix = spline.penalty_matrix
-    linear_predictor = spline.linear_predictor
 
     def cumulative_hazard(self, times: ArrayLike) -> Any:
         """The integral of the hazard H(t), from the start to each time; 0 before the start."""
         x, shape = self._read(times, "times")
-        return common.shaped(self._integral(x), shape)
+        return shaped(self._integral(x), shape)
 
     def survival(self, times: ArrayLike) -> Any:
         """S(t), the probability of having had no event by each time."""
@@ -75,6 +72,37 @@ class HazardFit(Fit):
     def _noise_summary(self) -> dict[str, str]:
         rounded = f", at times rounded into {self._intervals:,} intervals" * (self._intervals > 0)
         return {"events": f"{self._data.weights @ self._data.y:,.10g}{rounded}"}
+
+    def _residuals_to_check(self) -> Residuals:
+        """Events less those expected, in stretches of time that hold about equally many."""
+        data, died = self._data, self._data.weights * self._data.y
+        stretches = max(min(int(np.count_nonzero(died)) // _EVENTS_A_STRETCH, _MOST_STRETCHES), 1)
+        levels = np.arange(1, stretches) / stretches
+        edges = np.union1d(np.quantile(data.x[died > 0], levels, method="lower"), self._range)
+        leaves = self._integral(data.x)
+        enters = leaves - self.fitted
+        if self._intervals:  # A rounded event came, on average, before its time.
+            ends = np.union1d(data.x[died > 0], edges[0])
+            before = self._integral(ends[np.maximum(ends.searchsorted(data.x) - 1, 0)])
+            step = np.maximum(leaves - np.maximum(before, enters), 1e-6)
+            leaves = leaves - data.y * (step - 1 + step / np.expm1(np.minimum(step, 700)))
+        totals = [data.weights @ np.clip(top, enters, leaves) for top in self._integral(edges)]
+        place = np.maximum(edges.searchsorted(data.x) - 1, 0)
+        events, expected = np.bincount(place, died, len(edges) - 1), np.diff(totals)
+        middles = (edges[:-1] + edges[1:]) / 2
+        rows = expected > 0
+        count, label = np.count_nonzero(rows), self._data.x_label
+        return Residuals(
+            are_events=True,
+            columns={label: middles[rows]},
+            parts={label: np.zeros(count)},
+            values=events[rows] / expected[rows] - 1,
+            weights=expected[rows],
+            leverage=np.zeros(count),
+            fitted=self._values(middles[rows], 0),
+            places=np.arange(count),
+            df=self.df,
+        )
 
     def _plotted(self) -> Data:
         """Crude rates, each over a stretch of time that holds about as many events as the rest."""

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from splinelib.arrays import Floats, Indices
-from splinelib.results import common
+from splinelib.results.base import Savable
 from splinelib.results.basis import BasisFit
 
 
 @dataclass(frozen=True, eq=False)
-class KnotCountChoice:
+class KnotCountChoice(Savable):
     """The result of :func:`choose_knot_count`.
 
     Attributes
@@ -28,5 +28,3 @@ class KnotCountChoice:
     errors: Floats
     best: int
     fit: BasisFit
-
-    save = common.save

@@ -1,145 +1,125 @@
-"""Members of the least-squares curves in one x, for their account of the noise.
+"""Curves in one x that are fitted to the mean of y."""
 
-A class that lists them gives `_classical_band`, and `_refit` for its own model on other rows.
-"""
-
-import math
-from dataclasses import replace
-from typing import Any
-
-import numpy as np
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from splinelib.arrays import Floats
-from splinelib.bases.bsplines import BSplines
 from splinelib.inference.ar1 import modelled
 from splinelib.inference.auto import Findings, study
-from splinelib.inference.band import Band
-from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
-from splinelib.inference.correlation import Finding
-from splinelib.inference.refits import BasisRefit, KalmanRefit, df_to_match
-from splinelib.inference.scan import Refit
-from splinelib.inference.slow_curve import slow_basis, slow_curve
-from splinelib.inference.variance import Covariate
-from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit
+from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.checks import Assumptions
+from splinelib.inference.curve import CurveEstimate
+from splinelib.inference.residuals import Columns
+from splinelib.inference.working_fit import WorkingFit
 from splinelib.inputs.data import Data
-from splinelib.results import common
-from splinelib.selection.doubt import MATTERS_BELOW_DF
-from splinelib.solvers.basis_problem import ScaledRows
-from splinelib.solvers.kalman.problem import SmoothingProblem
-from splinelib.solvers.serial_basis import SerialBasisProblem
+from splinelib.inputs.options import CRITERIA, check_choice, check_count, check_size
+from splinelib.results.curve import Fit
+from splinelib.results.mean import LeastSquaresFit, MeanFit
 
-# Each ρ costs the cube of a basis's size. Past this, ρ is sought with a smoothing spline instead.
-LARGE_BASIS = 60
+MAX_SMOOTHER_ROWS = 5000
 
 
-def basis_refit(self: Any, data: Data) -> BasisRefit:
-    spline = self._spline
-    return BasisRefit(SerialBasisProblem(ScaledRows(data), spline.basis, spline.penalty))
+class MeanCurve(MeanFit, Fit):
+    """A curve whose band allows for what the study of the noise finds."""
+
+    @property
+    @abstractmethod
+    def _estimate(self) -> CurveEstimate: ...
+
+    @abstractmethod
+    def _classical_band(self) -> ClassicalBand: ...
+
+    @cached_property
+    def _band(self) -> Band:
+        findings = self._findings
+        return (
+            findings.band(self._curve, self._classical_band) if findings else self._classical_band()
+        )
+
+    def _working_fit(self, data: Data) -> WorkingFit:
+        return self._estimate.working_fit(data, lambda: self.leverage)
+
+    def _columns_to_check(self) -> Columns:
+        name, x = self._data.x_label, self._data.x
+        # A trend that a periodic curve leaves is a pattern, and its cycles are not.
+        part = self._curve(x) * (self._curve.tails != "periodic")
+        return Columns({name: x}, {}, {name: part}, self.fitted, is_table=False)
 
 
-def working_fit(self: Any, data: Data) -> WorkingFit:
-    """For the rows `data`: the fit's own, or its working response and weights."""
-    curve = self._curve
-    x, y, weights = data.counted()
-    fitted = curve(x)
-    covariates: dict[str, Covariate] = {data.x_label: lambda points: points}
-    if is_periodic := curve.tails == "periodic":
-        start, period = curve.breaks[0], curve.breaks[-1] - curve.breaks[0]
-        covariates["the phase"] = lambda points: np.mod(points - start, period)
+@dataclass(frozen=True, eq=False, repr=False)
+class LeastSquaresCurve(LeastSquaresFit, MeanCurve):
+    """A curve that is fitted by least squares, with independent or AR(1) noise."""
 
-    # Whoever asks for a stiff curve counts all that it leaves as noise, however smooth that is.
-    is_held = self._has_lam and self.criterion in (None, "blocked")
-    most_df = self.df if is_held else math.inf
+    noise: str = field(default="classical", kw_only=True)
+    rho: float | None = field(default=None, kw_only=True)
+    _by_rank: bool = field(default=False, kw_only=True)
 
-    def rows(new_weights: Floats | None, along: Ordering | None) -> Data:
-        return replace(data, x=x if along is None else along.x, y=y, given_weights=new_weights)
+    @property
+    @abstractmethod
+    def _median_gap(self) -> float:
+        """The distance across which the noise has the correlation ρ."""
 
-    def refit(new_weights: Floats | None, along: Ordering | None) -> Refit:
-        found: BasisRefit | KalmanRefit = self._refit(rows(new_weights, along))
-        return replace(found, most_df=most_df)
+    @cached_property
+    def _findings(self) -> Findings | None:
+        if self.noise == "auto":
+            return study(self._working_fit(self._data))
+        if self.noise == "ar1" and (self.criterion or not self._estimate.has_lam):
+            return modelled(self._working_fit(self._data), self._data.x_label, self._by_rank)
+        return None
 
-    def surrogate(new_weights: Floats | None, along: Ordering | None) -> Refit:
-        # Over many cycles a periodic curve follows no noise, so its residuals hold it all.
-        cycles = float(np.ptp(x) / np.ptp(curve.breaks))
-        series, size = (y - fitted, 2) if cycles > 2 else (y, self._spline.basis.size * cycles)
-        problem = SmoothingProblem(replace(rows(new_weights, along), y=series))
-        return KalmanRefit(problem, min(df_to_match(size), most_df))
+    def _noise_summary(self) -> dict[str, str]:
+        lines = super()._noise_summary()
+        if self.rho is not None:
+            days = " days" * (self._data.axis.kind != "f")
+            gap = f"{self._median_gap:.4g}{days}"
+            where = "between neighbouring x" if self._by_rank else f"at a distance of {gap}"
+            lines["noise"] = f"AR(1), correlation {self.rho:.3f} {where}"
+            lines |= self._through_every_point()
+        return lines
 
-    def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
-        if is_periodic or not self._has_lam:
-            basis, penalty = self._spline.basis, self._spline.penalty
-        else:
-            basis, penalty = slow_basis(finding, max(getattr(self, "order", 2), 2))
-        unit = 1.0 if new_weights is None else float(new_weights.max())
-        return slow_curve(finding, curve(finding.cells.x), basis, penalty, most_df, unit)
+    def _assumptions(self) -> Assumptions:
+        along = self._data.x_label if self.noise == "ar1" else None
+        return replace(super()._assumptions(), ar1_along=along)
 
-    def trend(time: str) -> Trend:
-        if is_periodic:
-            return periodic_trend(fitted, x, self._spline.basis, most_df)
-        if self._has_lam:
-            return Trend(fitted, df_to_match(most_df), is_chosen=not is_held)
-        basis = self._spline.basis
-        cells = max(MOST_CELLS, 2 * _cells_to_determine(basis, x))
-        return Trend(fitted, df_to_match(basis.size), basis.size > 2, False, cells)
-
-    is_large = self._has_lam and hasattr(self, "_spline") and self._spline.basis.size > LARGE_BASIS
-    fewest_df = self.order if hasattr(self, "order") else self._spline.penalty.split[0].shape[1]
-    return WorkingFit(
-        points=x,
-        residuals=y - fitted,
-        weights=weights,
-        df=self.df,
-        leverage=lambda: self.leverage[data.weights > 0],
-        covariates=covariates,
-        times={data.x_label: x},
-        refit=refit,
-        unit=curve.height,
-        rounding=common.rounding(curve.level, curve.height),
-        has_lam=self._has_lam,
-        surrogate=surrogate if is_large else None,
-        trend=trend,
-        refit_under=refit_under,
-        clocks=[data.x_label] * (data.axis.kind != "f"),
-        is_curve=not is_periodic,
-        is_nearly_straight=bool(self.criterion) and self.df < fewest_df + MATTERS_BELOW_DF,
-    )
+    def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
+        return self._limits(x, 0, level, "prediction")
 
 
-def periodic_trend(fitted: Floats, x: Floats, basis: BSplines, most_df: float) -> Trend:
-    """Over many cycles a periodic curve follows no noise, so its residuals hold it all."""
-    cycles = float(np.ptp(x) / np.ptp(basis.breaks))
-    cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * cycles, len(x))))
-    if cycles > 2:
-        return Trend(np.zeros(len(x)), 2, False, most_cells=cells)
-    return Trend(fitted, df_to_match(min(basis.size * cycles, most_df)), False)
+class LinearSmoother(LeastSquaresCurve):
+    """A curve whose fitted values are linear in y at a given λ."""
 
+    def score(self, criterion: str | None = None, blocks: int = 10) -> float:
+        """This fit's score by a criterion, in the units of y²; lower is better.
 
-def _cells_to_determine(basis: BSplines, x: Floats) -> int:
-    """Enough for two in the emptiest piece, and for two to each coefficient."""
-    fewest = np.bincount(basis.pieces(x), minlength=len(basis.breaks) - 1).min()
-    return 2 * max(len(x) // max(int(fewest), 1), basis.size)
+        Parameters
+        ----------
+        criterion : {"reml", "gcv", "loocv", "blocked"}, optional
+            By default the one that chose λ, or else "reml".
+        blocks : int
+            The number of blocks for "blocked".
+        """
+        name = check_choice(criterion or self.criterion or "reml", "criterion", CRITERIA)
+        self._require_residuals("A score")
+        if self.rho is not None and name != "reml":
+            raise ValueError(
+                f'"{name}" scores squared errors, so a fit with noise="ar1" has no such score. '
+                'Use "reml".'
+            )
+        return self._score(name, check_count(blocks, "blocks", 3))
 
+    def smoother_matrix(self) -> Floats:
+        """The matrix S for which ``fitted = S @ y`` at this λ. At most 5,000 rows."""
+        check_size(
+            len(self._data.x),
+            MAX_SMOOTHER_ROWS,
+            "rows for a smoother matrix",
+            "Its diagonal, fit.leverage, and its trace, fit.df, have no limit.",
+        )
+        return self._smoother_matrix()
 
-def findings(self: Any) -> Findings | None:
-    """None where the textbook's band stands as it is."""
-    if self.noise == "auto":
-        return study(working_fit(self, self._data))
-    if self.noise == "ar1" and (self.criterion or not self._has_lam):
-        return modelled(working_fit(self, self._data), self._data.x_label, self._by_rank)
-    return None
+    @abstractmethod
+    def _score(self, criterion: str, blocks: int) -> float: ...
 
-
-def noise_summary(self: Any) -> dict[str, str]:
-    lines = common.noise_summary(self)
-    if self.rho is not None:
-        days = " days" * (self._data.axis.kind != "f")
-        gap = f"{self._problem.median_gap:.4g}{days}"
-        where = "between neighbouring x" if self._by_rank else f"at a distance of {gap}"
-        lines["noise"] = f"AR(1), correlation {self.rho:.3f} {where}"
-        lines |= common.through_every_point(self)
-    return lines
-
-
-def band(self: Any) -> Band:
-    findings: Findings | None = self._findings
-    return findings.band(self._curve, self._classical_band) if findings else self._classical_band()
+    @abstractmethod
+    def _smoother_matrix(self) -> Floats: ...

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.bases.piecewise import Piecewise
+from splinelib.inference.checks import Assumptions, examine
+from splinelib.inference.residuals import of_quantile
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_count
-from splinelib.results import checks, common, plots
+from splinelib.results import plots
+from splinelib.results.base import AT_CAP, Savable
+from splinelib.results.checks import Checks, report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PercentileCurves:
+class PercentileCurves(Savable):
     """Quantile curves in order. Call it for an array with one column for each level.
 
     Attributes
@@ -36,10 +40,6 @@ class PercentileCurves:
     lam: tuple[float, ...]
     df: tuple[float, ...]
     _at_cap: bool = False
-
-    save = common.save
-    check = checks.check_percentiles
-    _repr_pretty_ = common.show_summary
 
     def __call__(self, x_new: ArrayLike, derivative: int = 0) -> Floats:
         """The curves or their derivatives, in the shape of `x_new` and then an axis of levels."""
@@ -62,6 +62,21 @@ class PercentileCurves:
             shares.append(np.average((1 - sides) / 2, weights=data.weights))
         return np.array(shares)
 
+    def check(self) -> Checks:
+        """As :meth:`Fit.check`, with a check for a pattern at each level, and a plot of the
+        middle."""
+        data, found, middle = self._data, [], len(self.quantiles) // 2
+        fitted = self._values(data.x, 0)
+        for j, level in enumerate(self.quantiles):
+            # Each df describes a departure from the median, so it is no guide to the residuals.
+            rows = of_quantile(data, fitted[:, j], level, 1.0)
+            (pattern, *others), z = examine(rows, Assumptions(), correlation=j == middle)
+            found.append(replace(pattern, name=f"pattern at {level:g}"))
+            if j == middle:
+                of_middle = others, z, rows
+        others, z, rows = of_middle
+        return report("percentile curves", found + others, z, rows, [data])
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the data and the curves."""
         data = self._data
@@ -77,11 +92,14 @@ class PercentileCurves:
         for level, share, df in zip(self.quantiles, self.shares, self.df, strict=True):
             lines.append(f"  {100 * level:4g}%  {share:6.1%}  {df:6.1f}")
         if self._at_cap:
-            lines.append(f"  {len(self.knots)} knots{common.AT_CAP}")
+            lines.append(f"  {len(self.knots)} knots{AT_CAP}")
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<percentile curves: n={len(self._data.x)}, quantiles={self.quantiles}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
     def _values(self, x: Floats, derivative: int = 0) -> Floats:
         # Ordered coefficients keep the curves in order over the data. Beyond, their straight

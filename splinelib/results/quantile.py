@@ -6,26 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from splinelib.arrays import Array, Floats, read_only
+from splinelib.arrays import Floats
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inference.auto import Findings, study_correlation
 from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
 from splinelib.inference.cells import Trend
 from splinelib.inference.correlation import Finding
+from splinelib.inference.curve import periodic_trend
 from splinelib.inference.quantile import error_root, for_level
+from splinelib.inference.residuals import Residuals, of_quantile
 from splinelib.inference.slow_curve import slow_basis, slow_curve
 from splinelib.inference.working_fit import LEAST_ROWS, Mixture, WorkingFit
-from splinelib.results import common, spline
-from splinelib.results.curve import Fit
-from splinelib.results.least_squares import periodic_trend
-from splinelib.results.spline import Spline
+from splinelib.results.spline import SplineFit
 from splinelib.solvers.quantile.check_loss import ON_CURVE
 from splinelib.solvers.quantile.problem import CheckProblem
 from splinelib.solvers.quantile.working import LocationScale, Working
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class QuantileFit(Fit):
+class QuantileFit(SplineFit):
     """A curve with the share `quantile` of the data below it.
 
     Its df and band are large-sample approximations that rest on an estimate of the density of y
@@ -35,20 +34,10 @@ class QuantileFit(Fit):
     With fewer than about five rows on the curve's thinner side they are unreliable.
     """
 
-    _spline: Spline
     quantile: float
     _posterior: BasisPosterior | None = None
     """Set only in a fit that was stored with its band."""
     noise: str = "classical"
-
-    coefficients = cached_property(spline.coefficients)
-    design_matrix = spline.design_matrix
-    penalty_matrix = spline.penalty_matrix
-
-    @cached_property
-    def knots(self) -> Array:
-        """The interior knots."""
-        return read_only(self._data.axis.decode(self._spline.basis.breaks)[1:-1])
 
     @cached_property
     def _pilot(self) -> LocationScale:
@@ -93,7 +82,7 @@ class QuantileFit(Fit):
 
     @cached_property
     def _band(self) -> Band:
-        common.require_residuals(self, "The standard error")
+        self._require_residuals("The standard error")
         height = self._curve.height
         if self._posterior is not None:
             beyond = min(self.quantile, 1 - self.quantile) * (self._residual_df + self.df)
@@ -106,10 +95,13 @@ class QuantileFit(Fit):
             lambda component: for_level(component, working, own),
         )
 
+    def _residuals_to_check(self) -> Residuals:
+        return of_quantile(self._data, self.fitted, self.quantile, self.df)
+
     def _noise_summary(self) -> dict[str, str]:
         lines = {"quantile": f"{self.quantile:g}"}
         if self.noise == "auto" and self._has_band and self._findings.is_tested:
             found = self._findings
             lines["noise"] = str(found) if found.finding else "no correlation found"
-            lines |= common.readings(self, found)
+            lines |= self._readings(found)
         return lines

@@ -9,16 +9,14 @@ import numpy as np
 from splinelib.arrays import Array, Floats, Indices, read_only
 from splinelib.bases.piecewise import Piecewise, locate
 from splinelib.inference.band import ClassicalBand
-from splinelib.inference.refits import KalmanRefit
-from splinelib.inputs.data import Data
-from splinelib.results import common, least_squares, linear
-from splinelib.results.curve import Fit
+from splinelib.inference.curve import SmoothingEstimate
+from splinelib.results.least_squares import LinearSmoother
 from splinelib.solvers.kalman.posterior import KalmanPosterior
 from splinelib.solvers.kalman.problem import SmoothingProblem
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SmoothingFit(Fit):
+class SmoothingFit(LinearSmoother):
     """A natural spline of degree 2·order - 1, with a knot at every distinct x.
 
     Attributes
@@ -35,17 +33,6 @@ class SmoothingFit(Fit):
     _scaled_lam: float
     _scaled_rss: float
     order: int = 2
-    noise: str = "classical"
-    rho: float | None = None
-    _by_rank: bool = False
-
-    sigma = cached_property(common.sigma)
-    score = linear.score
-    smoother_matrix = linear.smoother_matrix
-    _noise_summary = least_squares.noise_summary
-    _findings = cached_property(least_squares.findings)
-    _band = cached_property(least_squares.band)
-    _has_lam = True
 
     @cached_property
     def knots(self) -> Array:
@@ -89,8 +76,13 @@ class SmoothingFit(Fit):
     def _classical_band(self) -> ClassicalBand:
         return ClassicalBand(self._posterior, self.sigma)
 
-    def _refit(self, data: Data) -> KalmanRefit:
-        return KalmanRefit(SmoothingProblem(data, self.order))
+    @property
+    def _estimate(self) -> SmoothingEstimate:
+        return SmoothingEstimate(self._curve, self.df, self.criterion, True, self.order)
+
+    @property
+    def _median_gap(self) -> float:
+        return self._problem.median_gap
 
     @property
     def _residual_norm(self) -> float:

@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from splinelib.arrays import Floats, batches, read_only
+from splinelib.arrays import Floats, read_only
 from splinelib.bases.radial import Radial
+from splinelib.inference.auto import Findings, study
 from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.residuals import Columns
+from splinelib.inference.surface import SurfaceMean, working_surface
 from splinelib.inputs.options import check_choice
-from splinelib.results import common, plots, surface_noise
+from splinelib.inputs.table import Table
+from splinelib.results import plots
+from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
 from splinelib.solvers.surface.problem import SurfacePosterior, SurfaceProblem
 from splinelib.solvers.surface.sites import Sites
@@ -23,7 +28,7 @@ SURFACE_CRITERIA = ("reml", "gcv", "loocv")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SurfaceFit(TableFit):
+class SurfaceFit(LeastSquaresFit, TableFit):
     """A thin-plate spline or radial basis fit. Call it on new points to evaluate it.
 
     Attributes
@@ -46,13 +51,12 @@ class SurfaceFit(TableFit):
     _trend_coefficients: Floats
     noise: str = "classical"
 
-    sigma = cached_property(common.sigma)
-    _noise_summary = common.noise_summary
-    _findings = cached_property(surface_noise.findings)
-
     @cached_property
     def _problem(self) -> SurfaceProblem:
-        return SurfaceProblem(Sites(self._table, self.scales), self._radial)
+        return self._problem_for(self._table)
+
+    def _problem_for(self, table: Table) -> SurfaceProblem:
+        return SurfaceProblem(Sites(table, self.scales), self._radial)
 
     @property
     def df(self) -> float:
@@ -68,7 +72,7 @@ class SurfaceFit(TableFit):
     def score(self, criterion: str | None = None) -> float:
         """This fit's score by "reml", "gcv" or "loocv", in the units of y²; lower is better."""
         name = check_choice(criterion or self.criterion or "reml", "criterion", SURFACE_CRITERIA)
-        common.require_residuals(self, "A score")
+        self._require_residuals("A score")
         height = self._problem.sites.rows.height
         return self._problem.score(name, self._scaled_lam) * height * height
 
@@ -120,33 +124,37 @@ class SurfaceFit(TableFit):
         chosen = f", chosen by {self.criterion}" if self.criterion else ""
         return lines | {"lambda": f"{self.lam:.4g}{chosen}"}
 
+    @property
+    def _surface(self) -> SurfaceMean:
+        return SurfaceMean(self._problem, self._radial_coefficients, self._trend_coefficients)
+
     def _linear_predictor(self, x: list[Floats]) -> Floats:
-        problem, sites = self._problem, self._problem.sites
-        points = sites.scaled(np.array(x).T)
-        values = problem.trend(points) @ self._trend_coefficients
-        for part in batches(len(points), len(sites.points)):
-            radial = problem.radial.matrix(points[part], sites.points)
-            values[part] += radial @ self._radial_coefficients
-        return sites.rows.level + sites.rows.height * values
+        return self._surface(x)
 
     @cached_property
     def _posterior(self) -> SurfacePosterior:
         return SurfacePosterior(self._problem, self._scaled_lam)
 
     @cached_property
-    def _band(self) -> Band:
+    def _findings(self) -> Findings | None:
         if self.noise == "classical":
+            return None
+        problems = self._problem, self._problem_for
+        return study(
+            working_surface(self._table, *problems, self.residuals, self.df, lambda: self.leverage)
+        )
+
+    @cached_property
+    def _band(self) -> Band:
+        if self._findings is None:
             return self._classical_band()
-        return self._findings.band(self._mean_function, self._classical_band)
+        return self._findings.band(self._surface, self._classical_band)
 
     def _classical_band(self) -> ClassicalBand:
         return ClassicalBand(self._posterior, self.sigma)
 
-    def _mean_function(self, points: list[Floats], derivative: int) -> Floats:
-        return self._linear_predictor(points)
-
-    def _columns_for_checks(self) -> tuple[dict[str, Floats], ...]:
-        return {data.x_label: data.x for data in self._table.columns.values()}, {}, {}
+    def _columns_to_check(self) -> Columns:
+        return Columns({data.x_label: data.x for data in self._columns}, {}, {}, self.fitted)
 
     @cached_property
     def leverage(self) -> Floats:

@@ -3,53 +3,23 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from splinelib import progress
 from splinelib.arrays import Floats, read_only
-from splinelib.families.links import Link
 from splinelib.inference import intervals
-from splinelib.inference.band import Band
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.inputs.table import Table, TableLike
-from splinelib.results import checks, common
+from splinelib.results.base import Result, shaped
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TableFit:
+class TableFit(Result):
     """A fitted function of several x. It is immutable, owns a copy of its data, and pickles."""
 
     _title: str
     _table: Table
-
-    if TYPE_CHECKING:  # Each kind of fit gives these.
-
-        @property
-        def df(self) -> float: ...
-
-        @property
-        def _residual_df(self) -> float: ...
-
-        @cached_property
-        def _band(self) -> Band: ...
-
-        def _linear_predictor(self, x: list[Floats]) -> Floats: ...
-
-        def _details(self) -> dict[str, str]: ...
-
-        def _noise_summary(self) -> dict[str, str]: ...
-
-    y = cached_property(common.y)
-    weights = cached_property(common.weights)
-    kept = cached_property(common.kept)
-    residuals = cached_property(common.residuals)
-    draws = common.draws
-    contrast = common.contrast
-    check = checks.check
-    __str__ = common.summary
-    save = common.save
-    _repr_pretty_ = common.show_summary
 
     def __call__(self, new: TableLike) -> Any:
         """The fitted function at new points.
@@ -59,7 +29,7 @@ class TableFit:
         dict holds that column fixed.
         """
         x, shape = self._read(new)
-        return common.shaped(self._values(x), shape)
+        return shaped(self._values(x), shape)
 
     @progress.reported
     def standard_error(self, new: TableLike) -> Any:
@@ -68,7 +38,7 @@ class TableFit:
         error = self._band.standard_error(x)
         if self._link is not None:
             error = error * self._link.slopes(self._linear_predictor(x))[0]
-        return common.shaped(error, shape)
+        return shaped(error, shape)
 
     @progress.reported
     def interval(
@@ -80,7 +50,7 @@ class TableFit:
             low, high = self._prediction_limits(x, level)
         else:
             low, high = self._limits(x, level, kind)
-        return common.shaped(low, shape), common.shaped(high, shape)
+        return shaped(low, shape), shaped(high, shape)
 
     @property
     def columns(self) -> tuple[Hashable, ...]:
@@ -100,19 +70,11 @@ class TableFit:
         return self._table.first
 
     @property
-    def _link(self) -> Link | None:
-        """None if the function is the linear predictor itself."""
-        return None
-
-    @property
-    def _has_band(self) -> bool:
-        return self._residual_df > 1e-9
+    def _columns(self) -> list[Data]:
+        return list(self._table.columns.values())
 
     def _read(self, new: TableLike, name: str = "new") -> tuple[list[Floats], tuple[int, ...]]:
         return self._table.read(new, name)
-
-    def _mean(self, eta: Floats) -> Floats:
-        return eta if self._link is None else self._link.mean(eta)
 
     def _values(self, x: list[Floats]) -> Floats:
         return self._mean(self._linear_predictor(x))

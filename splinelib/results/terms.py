@@ -9,44 +9,75 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
 from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.term_tests import TermTest
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import Table
 from splinelib.plotting import Plot
-from splinelib.results import checks, common, model_summary, plots, spline
+from splinelib.results import plots
+from splinelib.results.base import Result
+from splinelib.results.checks import Checks
 from splinelib.results.curve import Fit
+from splinelib.results.model import ModelFit
 from splinelib.results.table import TableFit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from splinelib.results.additive import AdditiveFit
+
+_NO_PREDICTION = 'kind="prediction" is for a new y, so ask the whole model and not a term.'
 
 
-def _model_residual_df(self: Any) -> float:
-    return float(self._model._residual_df)
+class PartOfModel(Result):
+    """Term number `_index` of a model, which tests it."""
 
+    if TYPE_CHECKING:  # These are fields of each kind of term.
 
-def _band_of_term(self: Any) -> Band:
-    model: AdditiveFit = self._model
-    return model._term_band(self._index)
+        @property
+        def _model(self) -> ModelFit | None: ...
 
+        @property
+        def _index(self) -> int: ...
 
-def _values_of_term(self: Any, x: list[Floats]) -> Floats:
-    model: AdditiveFit = self._model
-    return model._term_values(self._index, model._terms.term_points(self._index, x))
+    @cached_property
+    def p_value(self) -> float:
+        """The p-value for this whole term being zero, given the others.
 
+        With no penalty this is Wald's test. Otherwise it is a restricted likelihood ratio test,
+        which allows for the term's λ having been chosen; for 64 or more random effects, a score
+        test. Its null distribution is simulated, so it is good to about 0.002, and below 0.01
+        extrapolated.
+        """
+        return float(self._test.p_value)
 
-def _no_noise_summary(self: Any) -> dict[str, str]:
-    return {}
+    @cached_property
+    def concurvity(self) -> float:
+        """The share of this term, from 0 to 1, that the other terms could have fitted in its place.
 
+        Near 1, the terms cannot be told apart. The others count without their penalties, so chance
+        alone gives about their number of coefficients over n. Random effects have none, and do
+        not count.
+        """
+        return math.nan if self._model is None else self._model._concurvity(self._index)
 
-def _refuse_prediction(self: Any, x: Any, level: float) -> tuple[Floats, Floats]:
-    raise ValueError('kind="prediction" is for a new y, so ask the whole model and not a term.')
+    def check(self) -> Checks:
+        """The checks of the whole model; see :meth:`Fit.check`."""
+        if self._model is None:
+            raise ValueError(
+                "This term was pickled by splinelib 0.1.0 without its model, whose residuals the "
+                "checks need. Check the model, or fit it again."
+            )
+        return self._model.check()
+
+    @cached_property
+    def _test(self) -> TermTest:
+        if self._model is None:
+            return TermTest(math.nan, math.nan)
+        return self._model._term_test(self._index)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Term(Fit):
+class Term(PartOfModel, Fit):
     """One curve or line of an additive model, on the scale of the link.
 
     It is centred so that its weighted mean over the model's rows is 0. It is a :class:`Fit` whose
@@ -57,20 +88,29 @@ class Term(Fit):
 
     _posterior: BasisPosterior
     _residual_norm: float
-    _model: "AdditiveFit | None" = field(default=None, kw_only=True)
+    _model: ModelFit | None = field(default=None, kw_only=True)
     _index: int = field(default=0, kw_only=True)
 
-    knots = cached_property(spline.knots)
-    nonlinear_p_value = cached_property(model_summary.nonlinear_p_value)
-    p_value = cached_property(model_summary.p_value)
-    concurvity = cached_property(model_summary.concurvity)
-    _test = cached_property(model_summary.test_of_term)
-    _noise_summary = common.noise_summary
+    @cached_property
+    def knots(self) -> Array:
+        """The interior knots."""
+        return read_only(self._data.axis.decode(self._posterior.basis.breaks)[1:-1])
+
+    @cached_property
+    def nonlinear_p_value(self) -> float:
+        """The p-value for the curve being a straight line; NaN if it must be one, or cannot be."""
+        return float(self._test.nonlinear_p_value)
 
     @cached_property
     def sigma(self) -> float:
         """The model's noise standard deviation; for counts, the root of its dispersion."""
-        return common.sigma(self) if self._model is None else self._model._scale
+        if self._model is not None:
+            return self._model._scale
+        self._require_residuals("The noise level")
+        return self._residual_norm / math.sqrt(self._residual_df)
+
+    def _noise_summary(self) -> dict[str, str]:
+        return {"noise s.d.": f"{self.sigma:.4g}"} if self._has_band else {}
 
     @cached_property
     def _band(self) -> Band:
@@ -84,15 +124,6 @@ class Term(Fit):
         found = findings and findings.correlation
         return bool(found and found.time == self._data.x_label)
 
-    def check(self) -> checks.Checks:
-        """The checks of the whole model; see :meth:`Fit.check`."""
-        if self._model is None:
-            raise ValueError(
-                "This term was pickled by splinelib 0.1.0 without its model, whose residuals the "
-                "checks need. Check the model, or fit it again."
-            )
-        return self._model.check()
-
     def _plotted(self) -> Data:
         """Without the working residuals of a count model that would flatten the curve."""
         data = self._data
@@ -105,12 +136,35 @@ class Term(Fit):
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
         if self._model is not None and self._model.family != "gaussian":
-            return _refuse_prediction(self, x, level)
-        return super()._prediction_limits(x, level)
+            raise ValueError(_NO_PREDICTION)
+        return self._limits(x, 0, level, "prediction")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TensorTerm(TableFit):
+class TableTerm(PartOfModel, TableFit):
+    """A term that is no single curve. Its model evaluates it."""
+
+    _model: ModelFit = field(kw_only=True)
+    _index: int = field(kw_only=True)
+
+    @property
+    def _residual_df(self) -> float:
+        return self._model._residual_df
+
+    @cached_property
+    def _band(self) -> Band:
+        return self._model._term_band(self._index)
+
+    def _linear_predictor(self, x: list[Floats]) -> Floats:
+        model = self._model
+        return model._term_values(self._index, model._terms.term_points(self._index, x))
+
+    def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
+        raise ValueError(_NO_PREDICTION)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TensorTerm(TableTerm):
     """A surface of an additive model, on the scale of the link. Call it on its two columns.
 
     It is centred, and its `y` are partial residuals, as for a :class:`Term`.
@@ -125,8 +179,6 @@ class TensorTerm(TableFit):
     df: float
     lam: Floats
     criterion: str | None
-    _model: "AdditiveFit"
-    _index: int
 
     @cached_property
     def knots(self) -> tuple[Array, ...]:
@@ -145,18 +197,9 @@ class TensorTerm(TableFit):
     def _details(self) -> dict[str, str]:
         return {"knots": " by ".join(str(len(knots)) for knots in self.knots)}
 
-    p_value = cached_property(model_summary.p_value)
-    concurvity = cached_property(model_summary.concurvity)
-    _test = cached_property(model_summary.test_of_term)
-    _residual_df = property(_model_residual_df)
-    _band = cached_property(_band_of_term)
-    _linear_predictor = _values_of_term
-    _noise_summary = _no_noise_summary
-    _prediction_limits = _refuse_prediction
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupTerm(TableFit):
+class GroupTerm(TableTerm):
     """A factor or a random effect of an additive model, on the scale of the link.
 
     Call it on labels for their effects, or for a random slope their slopes. A factor's effects are
@@ -172,8 +215,6 @@ class GroupTerm(TableFit):
     df: float
     lam: float
     criterion: str | None
-    _model: "AdditiveFit"
-    _index: int
 
     @cached_property
     def levels(self) -> Array:
@@ -215,17 +256,8 @@ class GroupTerm(TableFit):
         spread = {} if self.sd is None else {"s.d.": f"{self.sd:.4g}"}
         return {"levels": f"{len(self.levels):,}", **spread}
 
-    p_value = cached_property(model_summary.p_value)
-    concurvity = cached_property(model_summary.concurvity)
-    _test = cached_property(model_summary.test_of_term)
-    _residual_df = property(_model_residual_df)
-    _band = cached_property(_band_of_term)
-    _linear_predictor = _values_of_term
-    _noise_summary = _no_noise_summary
-    _prediction_limits = _refuse_prediction
 
-
-def term_result(model: "AdditiveFit", j: int) -> Term | TensorTerm | GroupTerm:
+def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm:
     term, raw, table = model._terms.terms[j], model._raw_basis(j), model._table
     names, span = list(table.columns), model._terms.spans[j]
     partial = model._working_residuals + model._term_values(j, table.x)
@@ -262,8 +294,8 @@ def term_result(model: "AdditiveFit", j: int) -> Term | TensorTerm | GroupTerm:
         )
     if term.kind == "tensor":
         own = Table(table.argument, columns, table.named)
-        return TensorTerm("tensor product", own, df, lams, criterion, model, j)
+        return TensorTerm("tensor product", own, df, lams, criterion, _model=model, _index=j)
     roles = ((), tuple(columns)) if term.kind == "random" else (tuple(columns), ())
     own = Table(table.argument, columns, table.named, (), *roles)
     title = "factor" if term.kind == "factor" else "random effect"
-    return GroupTerm(title, own, df, float(lams[0]), criterion, model, j)
+    return GroupTerm(title, own, df, float(lams[0]), criterion, _model=model, _index=j)

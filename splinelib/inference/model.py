@@ -1,29 +1,28 @@
-"""An additive model, as the study of the noise uses it."""
+"""An additive model, as a `WorkingFit`: its posterior, and how to refit it under other noise."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.families.distributions import family_named
 from splinelib.families.response import Response
-from splinelib.inference.ar1 import modelled
-from splinelib.inference.auto import FEW_DOF, Findings, study, study_counts
+from splinelib.inference.auto import FEW_DOF
 from splinelib.inference.band import BasisPosterior, Points, Posterior
 from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
 from splinelib.inference.correlation import Finding
 from splinelib.inference.mixture import Component, Curve
 from splinelib.inference.refits import KalmanRefit, df_to_match
+from splinelib.inference.residuals import Columns
 from splinelib.inference.scan import Refit, components, scan_lam, tie_ratio
 from splinelib.inference.variance import Covariate
-from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit
+from splinelib.inference.working_fit import ROW_ORDER, Mixture, Ordering, WorkingFit, rounding
 from splinelib.inputs.data import check_data
-from splinelib.results import common, counts, residuals
+from splinelib.inputs.table import Table
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
 from splinelib.solvers.irls import Likelihood
@@ -34,11 +33,6 @@ from splinelib.solvers.series import Series
 from splinelib.terms.arrow import Covariance
 from splinelib.terms.design import Design
 from splinelib.terms.model import ModelTerms
-
-if TYPE_CHECKING:
-    from splinelib.results.additive import AdditiveFit
-
-ROW_ORDER = "the row order"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +78,74 @@ class ModelMean:
 
 
 @dataclass(frozen=True, eq=False)
+class ModelEstimate:
+    """Terms that were fitted to a table. `criteria` say, for each term, what chose its λ."""
+
+    terms: ModelTerms
+    table: Table
+    coefficients: Floats
+    edf: Floats
+    log_lams: Floats
+    criteria: tuple[str | None, ...]
+
+    @property
+    def intercept(self) -> float:
+        return float(self.coefficients[0])
+
+    @property
+    def mean(self) -> ModelMean:
+        return ModelMean(self.terms, self.coefficients)
+
+    @property
+    def columns(self) -> tuple[dict[str, int], dict[str, int]]:
+        """By name, the places of the numeric columns, and of the factors that are not random."""
+        labels, terms = [data.x_label for data in self.table.columns.values()], self.terms
+        numeric = {labels[place]: place for raw in terms.bases for place in raw.columns}
+        fixed = [terms.bases[term.basis].group for term in terms.terms if term.kind != "random"]
+        return numeric, {labels[place]: place for place in fixed if place is not None}
+
+    def curves_along(self, place: int | None) -> list[int]:
+        """The terms that are one curve of this column, and not periodic."""
+        bases = [self.terms.bases[self.terms.terms[j].basis] for j in range(len(self.terms.terms))]
+        own = [j for j, raw in enumerate(bases) if raw.columns == (place,) and raw.group is None]
+        return [j for j in own if bases[j].margins[0].tails != "periodic"]
+
+    def part_along(self, place: int | None) -> tuple[Floats, int]:
+        """The sum of `curves_along` at the rows, and their count of coefficients plus one."""
+        total, size = np.zeros(len(self.table.first.y)), 1
+        for j in self.curves_along(place):
+            total += self.terms.values(j, self.table.x, self.coefficients)
+            size += self.terms.terms[j].size
+        return total, size
+
+    def df_along(self, place: int) -> float:
+        terms = self.terms
+        pairs = zip(terms.terms, terms.spans, strict=True)
+        spans = [span for term, span in pairs if place in terms.bases[term.basis].columns]
+        return 1 + sum(float(self.edf[span].sum()) for span in spans)
+
+    def time_at(
+        self, found: Finding | None, j: int | None = None
+    ) -> Callable[[Points], Floats] | None:
+        """For `Findings.band`, of the whole model or of its term j."""
+        if not found:
+            return None
+        place = self.columns[0][found.time]
+        if j is None:
+            return itemgetter(place)
+        return (lambda x: x) if self.curves_along(place)[:1] == [j] else None
+
+    def columns_to_check(self, fitted: Floats) -> Columns:
+        (numeric, factors), x = self.columns, self.table.x
+        return Columns(
+            {name: x[place] for name, place in numeric.items()},
+            {name: x[place] for name, place in factors.items()},
+            {name: self.part_along(place)[0] for name, place in numeric.items()},
+            fitted,
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class ModelRefit:
     """The model's terms fitted by REML to the response `y`, which is counted from the intercept.
 
@@ -91,7 +153,7 @@ class ModelRefit:
     that stands in for it along the order `series`.
     """
 
-    model: "AdditiveFit"
+    model: ModelEstimate
     points: list[Floats]
     y: Floats
     weights: Floats
@@ -109,7 +171,7 @@ class ModelRefit:
 
     @property
     def reml_dof(self) -> int:
-        return len(self.y) - int(np.count_nonzero(~self.model._terms.diagonals.any(axis=0)))
+        return len(self.y) - int(np.count_nonzero(~self.model.terms.diagonals.any(axis=0)))
 
     @property
     def unit(self) -> float:
@@ -123,23 +185,23 @@ class ModelRefit:
     @cached_property
     def _problem(self) -> tuple[Likelihood, Penalties, Array]:
         """In units of `height` and of the largest weight; and which λs are to be chosen."""
-        model, terms = self.model, self.model._terms
+        model, terms = self.model, self.model.terms
         response = Response(self.y / self.height, self.weights / self.weights.max())
         parts = terms.design(self.points), response, family_named("gaussian")
         likelihood = (
             SerialLikelihood(*parts, noise=self.noise) if self.noise else Likelihood(*parts)
         )
         # Only a term that was asked to be straight, or to have no penalty, keeps its given λ.
-        pairs = zip(model._criteria, terms.terms, strict=True)
+        pairs = zip(model.criteria, terms.terms, strict=True)
         chosen = np.array([bool(by) for by, term in pairs for _ in term.penalties], bool)
         penalties = Penalties.beside(terms.diagonals, likelihood.flat_gram.diagonal)
-        return likelihood, penalties, chosen | np.isfinite(model._log_lams)
+        return likelihood, penalties, chosen | np.isfinite(model.log_lams)
 
     @cached_property
     def choice(self) -> laplace.Choice:
         likelihood, penalties, chosen = self._problem
-        plan = laplace.Plan(np.where(chosen, np.nan, self.model._log_lams))
-        return laplace.choose(likelihood, penalties, plan, np.zeros(self.model._terms.size))
+        plan = laplace.Plan(np.where(chosen, np.nan, self.model.log_lams))
+        return laplace.choose(likelihood, penalties, plan, np.zeros(self.model.terms.size))
 
     @property
     def solution(self) -> Solution:
@@ -153,12 +215,12 @@ class ModelRefit:
         solution = self.solution
         doubt = doubt_root(self.choice.reml, solution, self._problem[2])
         covariance = replace(solution.covariance, root=np.hstack([solution.covariance.root, doubt]))
-        return self._explained(solution.position, covariance, self)
+        return self._mean_and_posterior(solution.position, covariance, self)
 
-    def _explained(
+    def _mean_and_posterior(
         self, position: Floats, covariance: Covariance, refit: "ModelRefit | None"
     ) -> tuple[Curve, Posterior]:
-        terms, coefficients = self.model._terms, position * self.height
+        terms, coefficients = self.model.terms, position * self.height
         coefficients[0] += self.model.intercept
         posterior = ModelPosterior(terms, covariance.scaled(self.weights.max() ** -0.5))
         return ModelMean(terms, coefficients, refit), posterior
@@ -176,7 +238,7 @@ class FewRowsRefit(ModelRefit):
     @cached_property
     def _quadratic(self) -> Quadratic:
         likelihood = self._problem[0]
-        return likelihood.expand(likelihood.evaluate(np.zeros(self.model._terms.size)))
+        return likelihood.expand(likelihood.evaluate(np.zeros(self.model.terms.size)))
 
     def _at(self, lam: float) -> Solution:
         _, penalties, chosen = self._problem
@@ -184,7 +246,7 @@ class FewRowsRefit(ModelRefit):
         return Solution(
             self._quadratic,
             penalties,
-            np.where(chosen, middle + math.log(lam), self.model._log_lams),
+            np.where(chosen, middle + math.log(lam), self.model.log_lams),
         )
 
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
@@ -193,94 +255,53 @@ class FewRowsRefit(ModelRefit):
 
     def solve(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self._at(lam)
-        return self._explained(solution.position, solution.covariance, None)
+        return self._mean_and_posterior(solution.position, solution.covariance, None)
 
 
-def columns(model: "AdditiveFit") -> tuple[dict[str, int], dict[str, int]]:
-    """The places of the numeric columns, and of the factors that are no random effects, by name."""
-    labels, terms = [data.x_label for data in model._table.columns.values()], model._terms
-    numeric = {labels[place]: place for raw in terms.bases for place in raw.columns}
-    fixed = [terms.bases[term.basis].group for term in terms.terms if term.kind != "random"]
-    return numeric, {labels[place]: place for place in fixed if place is not None}
-
-
-def curves_along(model: "AdditiveFit", place: int | None) -> list[int]:
-    """The terms that are one curve of this column, and not periodic."""
-    bases = [model._raw_basis(j) for j in range(len(model._terms.terms))]
-    own = [j for j, raw in enumerate(bases) if raw.columns == (place,) and raw.group is None]
-    return [j for j in own if bases[j].margins[0].tails != "periodic"]
-
-
-def part_along(model: "AdditiveFit", place: int | None) -> tuple[Floats, int]:
-    """The sum of `curves_along` at the rows, and their number of coefficients with a constant."""
-    total, size = np.zeros(len(model.y)), 1
-    for j in curves_along(model, place):
-        total += model._term_values(j, model._table.x)
-        size += model._terms.terms[j].size
-    return total, size
-
-
-def time_at(model: "AdditiveFit", j: int | None = None) -> Callable[[Points], Floats] | None:
-    """For `Findings.band`, of the whole model or of its term j."""
-    found = model._findings and model._findings.finding
-    if not found:
-        return None
-    place = columns(model)[0][found.time]
-    if j is None:
-        return itemgetter(place)
-    return (lambda x: x) if curves_along(model, place)[:1] == [j] else None
-
-
-def _df_along(model: "AdditiveFit", place: int) -> float:
-    terms = model._terms
-    pairs = zip(terms.terms, terms.spans, strict=True)
-    spans = [span for term, span in pairs if place in terms.bases[term.basis].columns]
-    return 1 + sum(float(model._edf[span].sum()) for span in spans)
-
-
-def columns_for_checks(model: "AdditiveFit") -> tuple[dict[str, Floats], ...]:
-    (numeric, factors), x = columns(model), model._table.x
-    return (
-        {name: x[place] for name, place in numeric.items()},
-        {name: x[place] for name, place in factors.items()},
-        {name: part_along(model, place)[0] for name, place in numeric.items()},
-    )
-
-
-def working_fit(model: "AdditiveFit", row_order: bool = False) -> WorkingFit:
-    """For counts, the residuals and weights are those of the last IRLS step."""
-    is_gaussian, (numeric, factors) = model.family == "gaussian", columns(model)
-    values, weights = (model.residuals, model.weights) if is_gaussian else residuals.working(model)
+def working_model(
+    model: ModelEstimate,
+    values: Floats,
+    weights: Floats,
+    df: float,
+    residual_df: float,
+    leverage: Callable[[], Floats],
+    *,
+    is_least_squares: bool,
+    has_dispersion: bool,
+    row_order: bool = False,
+) -> WorkingFit:
+    """For counts, the residuals `values` and the weights are those of the last IRLS step."""
+    numeric, factors = model.columns
     rows = slice(None) if weights.all() else weights > 0
-    points, values, weights = [x[rows] for x in model._table.x], values[rows], weights[rows]
-    eta = model._row_eta if model._exposure is None else model._linear_predictor(model._table.x)
+    points, values, weights = [x[rows] for x in model.table.x], values[rows], weights[rows]
+    eta = model.mean(model.table.x)
     y = eta[rows] - model.intercept + values
-    height = float(np.abs(y if is_gaussian else eta[rows] - model.intercept).max())
-    height = (height or 1.0) if is_gaussian else max(height, 1.0)
+    height = float(np.abs(y if is_least_squares else eta[rows] - model.intercept).max())
+    height = (height or 1.0) if is_least_squares else max(height, 1.0)
     covariates: dict[str, Covariate] = {
         name: itemgetter(place) for name, place in {**numeric, **factors}.items()
     }
     if len(covariates) > 1 or not covariates:
-        covariates["the fitted value"] = model._linear_predictor
-    if not is_gaussian:
-        covariates = {"the fitted value": model._linear_predictor} if model._dispersion != 1 else {}
+        covariates["the fitted value"] = model.mean
+    if not is_least_squares:
+        covariates = {"the fitted value": model.mean} if has_dispersion else {}
     # Whitening would mix the groups of a block of random effects.
-    times = {} if model._terms.blocked else {name: points[j] for name, j in numeric.items()}
+    times = {} if model.terms.blocked else {name: points[j] for name, j in numeric.items()}
     if row_order:
         times[ROW_ORDER] = np.arange(float(len(y)))
 
     # A block of random effects cannot be averaged over several λs.
-    has_few_rows = model._chose_lam and model._residual_df < FEW_DOF and not model._terms.blocked
+    has_few_rows = any(model.criteria) and residual_df < FEW_DOF and not model.terms.blocked
 
     def trend(time: str) -> Trend:
         place = numeric.get(time)
-        (part, size), own = part_along(model, place), curves_along(model, place)
-        is_chosen = any(model._criteria[j] for j in own)
-        spent = 1 + sum(model._edf[model._terms.spans[j]].sum() for j in own)
+        (part, size), own = model.part_along(place), model.curves_along(place)
+        is_chosen = any(model.criteria[j] for j in own)
+        spent = 1 + sum(model.edf[model.terms.spans[j]].sum() for j in own)
         most_df = df_to_match(size if is_chosen else round(spent, 6))
         cycles = [
             np.ptp(times[time]) / np.ptp(margin.breaks)
-            for raw in model._terms.bases
+            for raw in model.terms.bases
             for column, margin in zip(raw.columns, raw.margins, strict=False)
             if column == place and margin.tails == "periodic"
         ]
@@ -292,33 +313,29 @@ def working_fit(model: "AdditiveFit", row_order: bool = False) -> WorkingFit:
         series, place = finding.cells.series, numeric[finding.time]
         moved = [series.in_row_order() if j == place else x for j, x in enumerate(points)]
         features = finding.features_at(moved[place])
-        rest = model._linear_predictor(moved) - model.intercept + values - features
+        rest = model.mean(moved) - model.intercept + values - features
         used = weights if new_weights is None else new_weights
         relative, tied = used / used.max(), len(y) - len(series.distinct)
         within = series.merged(values / height, relative)[2] / max(tied, 1)
-        found = []
+        found, slow_df = [], 0.0
         for noise, probability in finding.models:
             ratio = max(within / (noise.variance * finding.cells.weights.mean()), 1e-6)
             serial = SerialNoise(series, relative, noise.rho, False, ratio, noise.share)
             refit = ModelRefit(model, moved, rest, used, height, noise=serial, set_aside=features)
             found.append(replace(components([scan_lam(refit)], 1)[0], share=probability))
+            slow_df += probability * refit.solution.edf.sum()
         between = sum(c.share * (c.scale / refit.unit) ** 2 for c in found)
         sd = refit.unit * math.sqrt(between + (within - between) * tied / len(y))
-        df = sum(c.share * _refit_of(c).solution.edf.sum() for c in found)
-        return Mixture(found, sd, len(series.distinct) - 2, df)
+        return Mixture(found, sd, len(series.distinct) - 2, slow_df)
 
     def surrogate(new_weights: Floats | None, along: Ordering | None) -> Refit:
         assert along is not None
-        part, size = part_along(model, numeric.get(along.name))
+        part, size = model.part_along(numeric.get(along.name))
         data = check_data(along.x, values + part[rows], new_weights, "raise")
         return KalmanRefit(SmoothingProblem(data), df_to_match(size))
 
     def refit(new_weights: Floats | None, along: Ordering | None) -> Refit:
-        kind = (
-            FewRowsRefit
-            if has_few_rows and (along is None or model._residual_df < 1)
-            else ModelRefit
-        )
+        kind = FewRowsRefit if has_few_rows and (along is None or residual_df < 1) else ModelRefit
         plain = kind(model, points, y, weights if new_weights is None else new_weights, height)
         if along is None:
             return plain
@@ -327,82 +344,24 @@ def working_fit(model: "AdditiveFit", row_order: bool = False) -> WorkingFit:
     return WorkingFit(
         points=points,
         residuals=values,
-        weights=None if is_gaussian and model._data.given_weights is None else weights,
-        df=model.df,
-        leverage=lambda: model.leverage[rows],
+        weights=None if is_least_squares and model.table.first.given_weights is None else weights,
+        df=df,
+        leverage=lambda: leverage()[rows],
         covariates=covariates,
         times=times,
         refit=refit,
         unit=height,
-        rounding=common.rounding(model.intercept, height),
+        rounding=rounding(model.intercept, height),
         has_lam=has_few_rows,
         surrogate=surrogate,
-        df_along={name: _df_along(model, place) for name, place in numeric.items()},
+        df_along={name: model.df_along(place) for name, place in numeric.items()},
         trend=trend,
-        clocks=[d.x_label for d in model._table.columns.values() if d.axis.kind != "f"],
+        clocks=[d.x_label for d in model.table.columns.values() if d.axis.kind != "f"],
         refit_under=refit_under,
     )
 
 
-def findings(model: "AdditiveFit") -> Findings | None:
-    """None where the fit's own covariance stands as it is."""
-    if model.noise == "classical" or not (model._has_band or model._chose_lam):
-        return None
-    if model.noise == "auto":
-        if model.family == "gaussian":
-            return study(working_fit(model))
-        return study_counts(working_fit(model)) if counts.studies_noise(model) else None
-    studied = working_fit(model, model.time == ROW_ORDER)
-    return modelled(studied, str(model.time), model._by_rank) if model._chose_lam else None
-
-
-def serial_noise(model: "AdditiveFit") -> SerialNoise:
-    """The noise of a model with ``noise="ar1"``, for the rows whose weight is not zero."""
-    assert model.rho is not None
-    rows, place = model.weights > 0, columns(model)[0].get(str(model.time))
-    times = np.arange(float(rows.sum())) if place is None else model._table.x[place][rows]
-    return SerialNoise(
-        Series.along(times), model.weights[rows], model.rho, model._by_rank, model._tie_ratio
-    )
-
-
-def serial_leverage(model: "AdditiveFit") -> Floats:
-    """The diagonal of X V XᵀΣ⁻¹, from one column of the root of V at a time."""
-    rows, noise, leverage = model.weights > 0, serial_noise(model), np.zeros(len(model.y))
-    design = model._terms.design([x[rows] for x in model._table.x])
-    for column in model._covariance.root.T:
-        curve = design.times(column)
-        leverage[rows] += curve * noise.precision_times(curve)
-    return leverage
-
-
-def serial_log_likelihood(model: "AdditiveFit") -> float:
-    """At the best σ."""
-    noise = serial_noise(model)
-    rows, log_det = len(noise.weights), noise.log_det - float(np.log(noise.weights).sum())
-    log_variance = 2 * math.log(max(model._residual_norm, 1e-300)) - math.log(rows)
-    return -(rows * (math.log(2 * math.pi) + log_variance + 1) + log_det) / 2
-
-
-def refit_for_tests(model: "AdditiveFit") -> ModelRefit | None:
-    """The refit at the middle ρ, or with the estimated variances, if the noise calls for one."""
-    if model._findings and (mixture := model._findings.mixture):
-        refit = _refit_of(mixture.components[len(mixture.components) // 2])
-        return (
-            replace(refit, y=refit.y + refit.set_aside)
-            if refit and np.any(refit.set_aside)
-            else refit
-        )
-    if model.rho is None or not model._has_band:
-        return None
-    studied = working_fit(model, model.time == ROW_ORDER)
-    along = studied.ordering(str(model.time))
-    refit = studied.refit(studied.weights, along).with_rho(model.rho, model._by_rank)
-    assert isinstance(refit, ModelRefit)
-    return refit
-
-
-def _refit_of(component: Component) -> Any:
+def refit_of(component: Component) -> ModelRefit | None:
     assert isinstance(component.mean, ModelMean)
     return component.mean.refit
 
@@ -422,13 +381,13 @@ def term_posterior(posterior: ModelPosterior, j: int) -> Posterior:
     return BasisPosterior(terms.bases[term.basis].margins[0], root)
 
 
-def error_covariance(model: "AdditiveFit", mixture: Mixture) -> Covariance:
+def error_covariance(model: ModelEstimate, mixture: Mixture) -> Covariance:
     """The mean square error of the model's coefficients, in units of the mixture's noise."""
     roots, blocks = [], None
     for c in mixture.components:
         assert isinstance(c.mean, ModelMean) and isinstance(c.posterior, ModelPosterior)
         spread = c.posterior.covariance.scaled(math.sqrt(c.share) * c.scale / mixture.noise)
-        shift = math.sqrt(c.share) * (c.mean.coefficients - model._coefficients) / mixture.noise
+        shift = math.sqrt(c.share) * (c.mean.coefficients - model.coefficients) / mixture.noise
         roots += [spread.root, shift[:, None]]
         blocks = spread.blocks  # A model with blocks has one component.
     return Covariance(np.hstack(roots), blocks)

@@ -1,0 +1,414 @@
+"""An additive model as a whole: its rows, its posterior, and what its terms ask of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from splinelib.arrays import Array, Floats, read_only
+from splinelib.families.links import Link
+from splinelib.families.response import counted_rows
+from splinelib.inference import term_tests
+from splinelib.inference.ar1 import modelled
+from splinelib.inference.auto import Findings, study, study_counts
+from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.checks import Assumptions
+from splinelib.inference.model import (
+    ModelEstimate,
+    ModelPosterior,
+    ModelRefit,
+    error_covariance,
+    refit_of,
+    term_posterior,
+    term_view,
+    working_model,
+)
+from splinelib.inference.residuals import Columns, Residuals
+from splinelib.inference.student import multiplier
+from splinelib.inference.term_tests import Evidence, TermTest
+from splinelib.inference.working_fit import ROW_ORDER, WorkingFit
+from splinelib.results import ceiling, counts
+from splinelib.results.base import OrderedFit
+from splinelib.results.counts import FamilyFit
+from splinelib.results.mean import LeastSquaresFit
+from splinelib.results.table import TableFit
+from splinelib.selection.sandwich import excess_root
+from splinelib.solvers.irls import Likelihood, irls
+from splinelib.solvers.least_squares import Penalties
+from splinelib.solvers.serial_model import SerialNoise
+from splinelib.solvers.series import Series
+from splinelib.terms.arrow import Covariance, Gram
+from splinelib.terms.model import ModelTerms, RawBasis
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
+    """The part of an `AdditiveFit` that knows its terms only by their index j.
+
+    The result of each term refers to this, and `AdditiveFit` adds the reports that list those.
+    """
+
+    intercept: float
+    df: float
+    _residual_df: float
+    _residual_norm: float  # the root of the weighted RSS, for a Gaussian model
+    _terms: ModelTerms
+    _coefficients: Floats  # in the units of y, or of the link
+    _covariance: Covariance  # (XᵀWX + S)⁻¹, to be multiplied by `_scale` squared
+    _edf: Floats  # for each coefficient
+    _lams: Floats  # in the user's units, one for each row of `_terms.diagonals`
+    _log_lams: Floats  # of the multipliers of those rows
+    _criteria: tuple[str | None, ...]  # for each term
+    family: str = "gaussian"
+    noise: str = "classical"
+    theta: float | None = None
+    _exposure: Floats | None = None
+    _dispersion: float = 1.0
+    _dispersion_dof: float = math.inf
+    _doubt: Floats | None = None  # further columns for the covariance's root, as λ was estimated
+    _at_cap: tuple[int, ...] = ()  # the terms whose default knots could not grow as far as needed
+    rho: float | None = None
+    time: str | None = None
+    _by_rank: bool = False
+    _tie_ratio: float = 1.0
+
+    @cached_property
+    def sigma(self) -> float:
+        """The noise standard deviation of a Gaussian row of weight 1: √(RSS / (n - df))."""
+        if self.family != "gaussian":
+            raise AttributeError(f"A {self._family.title} model has no sigma; see dispersion.")
+        return super().sigma
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """The expected y of each row used: the mean, times the exposure if there is one."""
+        return read_only(self._mean(self._row_eta))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """The diagonal of the smoother matrix, or how far each fitted value follows its own y."""
+        if self.rho is not None:
+            return read_only(self._serial_leverage())
+        variance = self._posterior.variance(self._table.x)
+        return read_only(np.minimum(self._working_weights * variance, 1))
+
+    def _details(self) -> dict[str, str]:
+        return {"lambda": "chosen by reml"} if self._chose_lam else {}
+
+    def _noise_summary(self) -> dict[str, str]:
+        if self.family != "gaussian":
+            return self._family_summary()
+        lines = super()._noise_summary()
+        if self.rho is not None:
+            where = "between neighbours" if self._by_rank else "across the median gap"
+            lines["noise"] = f"AR(1) along {self.time}, correlation {self.rho:.3f} {where}"
+            lines |= self._through_every_point()
+        return lines
+
+    # The model at any points.
+
+    @property
+    def _link(self) -> Link | None:
+        return self._family.link
+
+    @property
+    def _has_band(self) -> bool:
+        return self.family != "gaussian" or self._residual_df > 1e-9
+
+    @cached_property
+    def _estimate(self) -> ModelEstimate:
+        return ModelEstimate(
+            self._terms, self._table, self._coefficients, self._edf, self._log_lams, self._criteria
+        )
+
+    def _linear_predictor(self, x: list[Floats]) -> Floats:
+        return self._estimate.mean(x)
+
+    @cached_property
+    def _loose_zeros(self) -> Array:
+        return ceiling.loose_zeros(self)
+
+    @cached_property
+    def _posterior(self) -> ModelPosterior:
+        return ModelPosterior(self._terms, self._covariance)
+
+    @property
+    def _scale(self) -> float:
+        """The noise standard deviation, or the root of the dispersion that is allowed for."""
+        return self.sigma if self.family == "gaussian" else math.sqrt(self._dispersion)
+
+    def _classical_band(self) -> ClassicalBand:
+        covariance, dof = self._covariance, self._dispersion_dof
+        if self._doubt is not None:
+            covariance = replace(covariance, root=np.hstack([covariance.root, self._doubt]))
+        if self.family == "gaussian" and self.noise != "classical":
+            dof = self._residual_df
+        return ClassicalBand(ModelPosterior(self._terms, covariance), self._scale, dof)
+
+    @cached_property
+    def _error(self) -> tuple[Covariance, float, float]:
+        """For tests of coefficients: a covariance, its scale, and the dof of Student's t."""
+        if self._findings and (mixture := self._findings.mixture):
+            dof = min(mixture.dof, self._findings.variance.dof)
+            return error_covariance(self._estimate, mixture), mixture.noise, dof
+        own = self._classical_band()
+        assert isinstance(own.posterior, ModelPosterior)
+        return own.posterior.covariance, own.scale, own.dof
+
+    @cached_property
+    def _band(self) -> Band:
+        if self._findings is None:
+            return self._classical_band()
+        centre, time_at = self._estimate.mean, self._estimate.time_at(self._findings.finding)
+        return self._findings.band(centre, self._classical_band, time_at=time_at)
+
+    def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
+        low, high = super()._limits(x, level, kind)
+        if kind == "pointwise" and len(self._loose_zeros):
+            high = np.minimum(high, ceiling.ceiling(self, self._loose_zeros, x, level))
+        return low, high
+
+    def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
+        if self.family != "gaussian":
+            return self._prediction_interval(x, x[0].shape, level, 1)
+        (low, high), centre = self._limits(x, level, "prediction"), self._linear_predictor(x)
+        more = self._new_level_sd(x)
+        more[more > 0] *= multiplier(level, self._band.dof)
+        return centre - np.hypot(centre - low, more), centre + np.hypot(high - centre, more)
+
+    def _prediction_error(self, x: list[Floats]) -> Floats:
+        return np.hypot(self._band.standard_error(x), self._new_level_sd(x))
+
+    def _new_level_sd(self, x: list[Floats]) -> Floats:
+        """The spread of the random effects of levels that the fit has not seen."""
+        variance = np.zeros(len(x[0]))
+        for j, term in enumerate(self._terms.terms):
+            if term.kind == "random":
+                raw = self._raw_basis(j)
+                variance += raw.multipliers(x, ~raw.groups(x)[1]) ** 2 / max(
+                    self._term_lams(j)[0], 1e-300
+                )
+        return self._scale * np.sqrt(variance) if variance.any() else variance
+
+    # One term.
+
+    def _raw_basis(self, j: int) -> RawBasis:
+        return self._terms.bases[self._terms.terms[j].basis]
+
+    def _term_label(self, j: int) -> str:
+        name, table = self._terms.terms[j].name, self._table
+        return table.columns[name].x_label if name in table.columns else str(name)
+
+    def _term_lams(self, j: int) -> Floats:
+        lams = self._lams[self._terms.penalty_spans[j]]
+        return read_only(lams if len(lams) else np.array([np.inf]))
+
+    def _term_values(self, j: int, x: list[Floats]) -> Floats:
+        """Term j at rows that have all the model's columns."""
+        return self._terms.values(j, x, self._coefficients)
+
+    def _term_band(self, j: int) -> Band:
+        def own() -> ClassicalBand:
+            whole = self._classical_band()
+            assert isinstance(whole.posterior, ModelPosterior)
+            return replace(whole, posterior=term_posterior(whole.posterior, j))
+
+        if self._findings is None:
+            return own()
+        centre = self._estimate.mean.of_term(j)
+        view, time_at = partial(term_view, j), self._estimate.time_at(self._findings.finding, j)
+        return self._findings.band(centre, own, view, time_at)
+
+    # The rows of the data.
+
+    @cached_property
+    def _row_eta(self) -> Floats:
+        return counts.with_offset(self._linear_predictor(self._table.x), self._exposure)
+
+    @cached_property
+    def _working_weights(self) -> Floats:
+        """The W of XᵀWX."""
+        return np.asarray(self.weights * self._family.expected_information(self._row_eta))
+
+    @cached_property
+    def _working_residuals(self) -> Floats:
+        slopes = self._family.mean_slope(self._row_eta)
+        return np.divide(self.residuals, slopes, out=np.zeros(len(slopes)), where=slopes > 1e-150)
+
+    @cached_property
+    def _gram(self) -> Gram:
+        """XᵀWX."""
+        return self._terms.design(self._table.x).gram(self._working_weights)
+
+    @cached_property
+    def _deviance(self) -> float:
+        """The weighted deviance; for a Gaussian model, the RSS."""
+        rows, response = counted_rows(self._data, self._exposure)
+        return float(self.weights[rows] @ self._family.deviances(self._row_eta[rows], response.y))
+
+    @cached_property
+    def _log_likelihood(self) -> float:
+        rows, response = counted_rows(self._data, self._exposure)
+        return float(
+            self._family.log_likelihood(self._row_eta[rows], response.y, self.weights[rows])
+        )
+
+    @property
+    def _chose_lam(self) -> bool:
+        return any(self._criteria)
+
+    @property
+    def _link_label(self) -> str:
+        prefix = {"gaussian": "", "binomial": "log odds of "}.get(self.family, "log ")
+        return prefix + self._data.y_label
+
+    def _refit(self, rows: Array) -> Floats:
+        """The coefficients that these terms, λs and θ give for the rows of a mask."""
+        data = replace(self._data, given_weights=self.weights * rows)
+        kept, response = counted_rows(data, self._exposure)
+        design = self._terms.design([column[kept] for column in self._table.x])
+        penalties = Penalties.beside(self._terms.diagonals, self._gram.diagonal)
+        likelihood = Likelihood(design, response, self._family)
+        return irls(likelihood, penalties, self._log_lams, self._coefficients).position
+
+    # The noise.
+
+    def _working_fit(self, row_order: bool = False) -> WorkingFit:
+        is_least_squares = self.family == "gaussian"
+        values, weights = (self.residuals, self.weights) if is_least_squares else self._working
+        return working_model(
+            self._estimate,
+            values,
+            weights,
+            self.df,
+            self._residual_df,
+            lambda: self.leverage,
+            is_least_squares=is_least_squares,
+            has_dispersion=self._dispersion != 1,
+            row_order=row_order,
+        )
+
+    @cached_property
+    def _findings(self) -> Findings | None:
+        if self.noise == "classical" or not (self._has_band or self._chose_lam):
+            return None
+        if self.noise == "auto":
+            if self.family == "gaussian":
+                return study(self._working_fit())
+            return study_counts(self._working_fit()) if self._studies_noise else None
+        studied = self._working_fit(self.time == ROW_ORDER)
+        return modelled(studied, str(self.time), self._by_rank) if self._chose_lam else None
+
+    def _serial_noise(self) -> SerialNoise:
+        """The noise of a model with ``noise="ar1"``, for the rows whose weight is not zero."""
+        assert self.rho is not None
+        rows, place = self.weights > 0, self._estimate.columns[0].get(str(self.time))
+        times = np.arange(float(rows.sum())) if place is None else self._table.x[place][rows]
+        return SerialNoise(
+            Series.along(times), self.weights[rows], self.rho, self._by_rank, self._tie_ratio
+        )
+
+    def _serial_leverage(self) -> Floats:
+        """The diagonal of X V XᵀΣ⁻¹, from one column of the root of V at a time."""
+        rows, noise, leverage = self.weights > 0, self._serial_noise(), np.zeros(len(self.y))
+        design = self._terms.design([x[rows] for x in self._table.x])
+        for column in self._covariance.root.T:
+            curve = design.times(column)
+            leverage[rows] += curve * noise.precision_times(curve)
+        return leverage
+
+    def _serial_log_likelihood(self) -> float:
+        """At the best σ."""
+        noise = self._serial_noise()
+        rows, log_det = len(noise.weights), noise.log_det - float(np.log(noise.weights).sum())
+        log_variance = 2 * math.log(max(self._residual_norm, 1e-300)) - math.log(rows)
+        return -(rows * (math.log(2 * math.pi) + log_variance + 1) + log_det) / 2
+
+    # Tests and checks.
+
+    def _refit_for_tests(self) -> ModelRefit | None:
+        """The refit at the middle ρ, or with the estimated variances, if the noise needs one."""
+        if self._findings and (mixture := self._findings.mixture):
+            refit = refit_of(mixture.components[len(mixture.components) // 2])
+            return (
+                replace(refit, y=refit.y + refit.set_aside)
+                if refit and np.any(refit.set_aside)
+                else refit
+            )
+        if self.rho is None or not self._has_band:
+            return None
+        studied = self._working_fit(self.time == ROW_ORDER)
+        along = studied.ordering(str(self.time))
+        serial = studied.refit(studied.weights, along).with_rho(self.rho, self._by_rank)
+        assert isinstance(serial, ModelRefit)
+        return serial
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        """If the noise is not the textbook's, the problem is the reweighted or whitened one."""
+        if refit := self._refit_for_tests():
+            solution, rows = refit.solution, len(refit.y)
+            position, dof = solution.position, rows - float(solution.edf.sum())
+            scale = math.sqrt(max(solution.quadratic.at(position), 0) / dof)
+            problem = (
+                solution.quadratic.gram,
+                position,
+                solution.penalty * position,
+                solution.penalty,
+            )
+            return Evidence(*problem, solution.edf, scale, dof, True)
+        diagonals, gaussian = self._terms.diagonals, self.family == "gaussian"
+        log_lams = Penalties.beside(diagonals, self._gram.diagonal).bounded(self._log_lams)
+        scores = self._working_weights * self._working_residuals
+        design, excess = self._terms.design(self._table.x), None
+        gradient = design.transpose_times(scores)
+        if not gaussian and counted_rows(self._data, self._exposure)[1].is_sampled:
+            excess = partial(excess_root, design, scores / self._scale, self._working_weights)
+        dof = self._residual_df if gaussian else self._dispersion_dof
+        problem = self._gram, self._coefficients, gradient, np.exp(log_lams) @ diagonals
+        return Evidence(*problem, self._edf, self._scale, dof, gaussian, excess)
+
+    def _term_test(self, j: int) -> TermTest:
+        if not self._has_band:
+            return TermTest(math.nan, math.nan)
+        if not self._terms.terms[j].null_space.all():
+            return term_tests.penalized_test(self._evidence, self._terms, j)
+        (covariance, scale, dof), span = self._error, self._terms.spans[j]
+        estimate, root = self._coefficients[span], scale * covariance.root[span]
+        return TermTest(term_tests.wald_test(estimate, root, dof), math.nan)
+
+    def _concurvity(self, j: int) -> float:
+        return term_tests.concurvity(self._gram, self._terms, self._coefficients, j)
+
+    def _residuals_to_check(self) -> Residuals:
+        return (
+            super()._residuals_to_check() if self.family == "gaussian" else self._family_residuals()
+        )
+
+    def _columns_to_check(self) -> Columns:
+        # Shrunken effects rise with the residuals by design, so the fitted values leave them out.
+        eta = self._row_eta
+        for j, term in enumerate(self._terms.terms):
+            if term.is_random:
+                eta = eta - self._term_values(j, self._table.x)
+        return self._estimate.columns_to_check(self._mean(eta))
+
+    def _assumptions(self) -> Assumptions:
+        remedies = []
+        if not any(term.is_random for term in self._terms.terms):
+            remedies.append("random_effect for repeated measures")
+        if self.family == "gaussian" and self.noise != "ar1" and not self._terms.blocked:
+            remedies.append('noise="ar1"')
+        return replace(
+            super()._assumptions(),
+            ar1_along=self.time if self.noise == "ar1" else None,
+            takes_random_effects=True,
+            remedies=remedies,
+        )
+
+    @property
+    def _met_cap(self) -> bool:
+        return bool(self._at_cap)
