@@ -1,12 +1,13 @@
 """``noise="auto"``: the rule of the page "The default band", which chapter 8 introduces.
 
-The curve stays as it is. Where the textbook's account of the noise fails, the model is fitted again
-under a better one, and the standard error is the curve's root mean squared error in that posterior.
+The curve stays as it is. Unless the noise is independent with one variance, the model is fitted
+again under a better model of it. The standard error is the curve's root mean squared error in that
+posterior.
 
 1. If the spread changes (`variance`), the rows are reweighted by the estimated variance.
 2. If neighbouring residuals are alike (`neighbours`), correlated noise is tested for, with cycles,
    peaks and steps set aside (`correlation`). If it is found, the refit has that noise.
-3. Otherwise, if λ is in doubt or the rows were reweighted, the refit is averaged over λ (`scan`).
+3. Otherwise, if λ is uncertain or the rows were reweighted, the refit is averaged over λ (`scan`).
 """
 
 import math
@@ -48,7 +49,7 @@ _CELLS_FOR_KNOTS = 2048
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What was found. Without an `mixture`, the textbook's stands, with Student's t on `dof`."""
+    """What was found. Without a `mixture`, the classical band stands, with t on `dof`."""
 
     dof: float
     variance: VarianceFunction = field(default_factory=VarianceFunction)

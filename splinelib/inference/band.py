@@ -1,4 +1,7 @@
-"""What a result needs to know of its own error, and the textbook's answer.
+"""The posterior of a fitted function, and the classical band that it gives (Theorem 8.1).
+
+A solver gives a `Posterior` for noise of variance 1, whose mean is the fit. A `Band` adds the scale
+of the noise, and is all that intervals, contrasts and draws use.
 
 Everything here is on the scale of the link. `points` are the x of a curve, or the list of columns
 of a model with several, for which `derivative` is always 0.
@@ -45,7 +48,7 @@ class BasisPosterior:
 
 
 class Band(Protocol):
-    """The error of a fitted function, under some account of the noise."""
+    """The error of a fitted function, under some model of the noise."""
 
     @property
     def dof(self) -> float:

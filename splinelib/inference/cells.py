@@ -1,4 +1,4 @@
-"""A series as the test for correlation sees it: rows merged into at most a few hundred cells."""
+"""A series with its rows averaged in a few hundred cells, for step 2 of "The default band"."""
 
 import math
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ CELLS_A_CYCLE = 16
 class Trend(NamedTuple):
     """The part of a fit that is a curve along one column: its `values` at the rows.
 
-    It could spend `most_df`. If it `is_curve`, and no line or cycle, it could follow features. If
-    it `is_chosen`, a criterion set its λ, and not the user.
+    Its df can be at most `most_df`. `is_curve` is false for a line or a periodic curve, which
+    cannot follow a peak or a step. `is_chosen` says that a criterion set its λ, and not the user.
     """
 
     values: Floats

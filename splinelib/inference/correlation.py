@@ -59,7 +59,7 @@ class NoiseModel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """What is wrong with the textbook's account of a series.
+    """How a series departs from a spline plus independent noise.
 
     `best` is the likeliest model of the noise, and `df` about that of the spline beside it.
     `models` stand for the posterior, each with its probability. `gain` is the fall in deviance,
@@ -212,8 +212,8 @@ class Comparison:
 
 
 def search_price(count: int) -> float:
-    """What a thing found by searching must take off the deviance: as for its height, centre and
-    width, and one parameter more for the search."""
+    """The penalty on the deviance for a feature: Schwarz's for its height, centre and width, and
+    for one parameter more because it was searched for."""
     return 4 * price_of_parameter(count)
 
 

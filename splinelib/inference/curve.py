@@ -43,7 +43,7 @@ class CurveEstimate(ABC):
 
     @property
     def is_held(self) -> bool:
-        """Whoever asks for a stiff curve counts all that it leaves as noise, however smooth."""
+        """Whether the user fixed the smoothness. All that the curve leaves then counts as noise."""
         return self.has_lam and self.criterion in (None, "blocked")
 
     @property

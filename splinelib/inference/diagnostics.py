@@ -1,4 +1,7 @@
-"""Tests of residuals. Each gives a `Check`, and says "ok" only where it had the power to object."""
+"""The single tests behind `fit.check()` (chapter 16).
+
+Each gives a `Check`, and says "ok" only where it had the power to object.
+"""
 
 import math
 from collections.abc import Mapping

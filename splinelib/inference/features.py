@@ -1,4 +1,7 @@
-"""Cycles, peaks and steps. Correlated noise can imitate each, so they are set aside as signal."""
+"""Cycles, peaks and steps, for step 2 of "The default band".
+
+Correlated noise can imitate each, so they are fitted and set aside before the noise is tested.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Pointwise, simultaneous and prediction intervals, contrasts and draws, from any band."""
+"""Pointwise, simultaneous and prediction intervals, contrasts and draws (chapter 8)."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The restricted likelihood ratio test that a penalized term, or its penalized part, is zero.
+"""Proposition 17.3: the restricted likelihood ratio test of a term, or of its penalized part.
 
 In the Demmler–Reinsch basis a term's standardized coordinates zⱼ are independent standard normals
 if it is zero, and have the variances 1 + sⱼ/λ if not; sⱼ is the information in direction j. So

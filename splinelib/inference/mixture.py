@@ -1,4 +1,8 @@
-"""Bands about a fixed curve, from other accounts of the same data."""
+"""The band from a mixture of posteriors, one for each λ and model of the noise.
+
+The fitted curve stays as it is, and its standard error is its root mean squared distance from the
+true function under the mixture. See the page "The default band".
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +22,10 @@ _POINTS_TIMES_COMPONENTS = 4000
 
 @dataclass(frozen=True, eq=False)
 class Component:
-    """The function given λ and ρ: its mean, and its covariance `scale`² times `posterior`."""
+    """The normal posterior at one λ and ρ, which have the probability `share`.
+
+    Its covariance is `scale`² times that of `posterior`.
+    """
 
     share: float
     mean: Curve

@@ -42,7 +42,7 @@ def error_root(working: Working, lam: float) -> Floats:
 
 
 def for_level(of_centre: Component, working: Working, own: Posterior) -> Component:
-    """An account of the centre's error, made into one of a quantile's with the `own` error too.
+    """A component of the centre's posterior, moved to a quantile and with its `own` error added.
 
     What the fit took for wiggles is then noise. So the noise is wider than the residuals, and the
     quantile lies further from the centre in proportion.

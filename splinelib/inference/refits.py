@@ -1,4 +1,4 @@
-"""The solvers of one x, as the study of the noise uses them."""
+"""The `Refit`s of a curve in one x: its restricted likelihood and its posterior at any λ and ρ."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Weigh the values of λ and ρ by the restricted likelihood.
+"""The posterior of λ and ρ on a grid, by the restricted likelihood: step 3 of "The default band".
 
 The prior is flat in ρ, in log σ and in log df, where the null space counts as 2 df.
 """

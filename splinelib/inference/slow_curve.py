@@ -1,4 +1,7 @@
-"""The slow reading of a curve in one x: its posterior under the noise that was found."""
+"""The posterior of a curve in one x under correlated noise: step 2 of "The default band".
+
+Its mean is `fit.slow_reading`, the curve that is left if the wiggles are noise.
+"""
 
 import math
 
@@ -14,6 +17,7 @@ from splinelib.inference.correlation import Finding, NoiseModel
 from splinelib.inference.mixture import Component
 from splinelib.inference.scan import profiled
 from splinelib.inference.working_fit import Mixture
+from splinelib.selection.averaging import lam_shares
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.kalman.noise_filter import Whitener
 from splinelib.solvers.reduction import Reduced
@@ -48,9 +52,8 @@ def slow_curve(
         deviances = profiled(penalized_rss, reml_dof) + log_dets
         deviances[:-1][dfs[:-1] > most_df] = np.inf
         # The prior is flat in log df, where the null space counts as 2 df.
-        masses = np.abs(np.gradient(np.log(dfs + 2 - solver.null_dimension))) + 1e-12
-        masses *= np.exp((deviances.min() - deviances) / 2)
-        shares.append(probability * masses / masses.sum())
+        log_dfs = np.log(dfs + 2 - solver.null_dimension)
+        shares.append(probability * lam_shares(log_dfs, deviances))
         means.append(solver.directions @ (kept * solver.coordinates).T)
         variances = shares[-1] * penalized_rss / reml_dof
         roots.append(solver.directions * np.sqrt(variances @ kept))

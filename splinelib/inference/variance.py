@@ -1,4 +1,4 @@
-"""Find whether the variance of the noise changes, and estimate how."""
+"""Does the variance of the noise change, and how? Step 1 of "The default band" (chapter 8)."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ def price_of_parameter(count: int) -> float:
 
 
 def kurtosis_ratio(squares: Floats) -> float:
-    """How many times more these squared residuals vary than normal ones would; at least 1."""
+    """(Kurtosis - 1) / 2, but at least 1: how much more these squares vary than normal ones."""
     return max(float(squares.var() / max(squares.mean() ** 2, 1e-300)) / 2, 1.0)
 
 

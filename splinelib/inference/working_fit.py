@@ -1,4 +1,7 @@
-"""A fit as the study of the noise sees it, and an account of it under one model of the noise."""
+"""A fit as a weighted least-squares problem: its working residuals, and how to refit it.
+
+The rule of the page "The default band" is written once, in `auto`, against this one record.
+"""
 
 import math
 from collections.abc import Callable, Container, Mapping
@@ -37,12 +40,12 @@ def _not_given(*_: object) -> NoReturn:
 
 @dataclass(frozen=True, eq=False)
 class WorkingFit:
-    """What the study needs of a fit, for the rows whose weight is not zero.
+    """What the study of the noise needs of a fit, for the rows whose weight is not zero.
 
     `covariates` are what the variance may depend on, and `times` the orders in which the noise may
     be correlated. `refit` takes weights and an `Ordering`, or None. `unit` is near the
     range of y, and `rounding` is the size of a residual that rounding alone could leave.
-    Where `refit` is costly, `surrogate` is a like model with which to weigh the values of ρ.
+    Where `refit` is costly, `surrogate` is a similar model with which to weigh the values of ρ.
     """
 
     points: Points

@@ -205,7 +205,7 @@ class Result(Savable, ABC):
 
     @cached_property
     def _findings(self) -> Findings | None:
-        """What the study of the noise found; None where the textbook's band stands as it is."""
+        """What the study of the noise found; None where the classical band stands as it is."""
         return None
 
     def _residuals_to_check(self) -> Residuals:
