@@ -39,7 +39,11 @@ from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
 from splinelib.storage.files import load
 from splinelib.storage.schema import register_formats as _register_formats
-from splinelib.terms.specs import factor, linear, random_effect, smooth, tensor
+from splinelib.terms.factor import factor
+from splinelib.terms.linear import linear
+from splinelib.terms.random_effect import random_effect
+from splinelib.terms.smooth import smooth
+from splinelib.terms.tensor import tensor
 
 __all__ = [
     "AdditiveFit",

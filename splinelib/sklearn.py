@@ -34,7 +34,9 @@ from splinelib.inputs.table import columns_of
 from splinelib.results.additive import AdditiveFit
 from splinelib.solvers.irls import NoMaximumError
 from splinelib.terms.aliasing import estimable_columns
-from splinelib.terms.specs import TermSpec, random_effect, smooth
+from splinelib.terms.random_effect import random_effect
+from splinelib.terms.smooth import smooth
+from splinelib.terms.term import Term
 
 __all__ = [
     "AdditiveClassifier",
@@ -254,7 +256,7 @@ class AdditiveRegressor(RegressorMixin, _TakesLabels):
 
     def __init__(
         self,
-        terms: Sequence[TermSpec] | None = None,
+        terms: Sequence[Term] | None = None,
         *,
         knots: Any = None,
         lam: Any = None,
@@ -312,7 +314,7 @@ class AdditiveClassifier(ClassifierMixin, _TakesLabels):
 
     def __init__(
         self,
-        terms: Sequence[TermSpec] | None = None,
+        terms: Sequence[Term] | None = None,
         *,
         knots: Any = None,
         lam: Any = None,

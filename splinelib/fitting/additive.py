@@ -32,9 +32,9 @@ from splinelib.selection.term_size import first_requests, refined
 from splinelib.solvers.irls import Likelihood, NoMaximumError, with_expected_information
 from splinelib.solvers.least_squares import Penalties
 from splinelib.solvers.serial_model import SerialLikelihood
-from splinelib.terms.building import Builder, Request, fits_limits
+from splinelib.terms.building import Builder, fits_limits
 from splinelib.terms.options import check_terms, default_terms, roles_of, with_options
-from splinelib.terms.specs import TermSpec
+from splinelib.terms.term import Request, Term
 
 
 @progress.reported
@@ -42,7 +42,7 @@ def additive_model(
     X: TableLike,
     y: ArrayLike,
     *,
-    terms: Sequence[TermSpec] | None = None,
+    terms: Sequence[Term] | None = None,
     family: str = "gaussian",
     exposure: ArrayLike | None = None,
     knots: Any = None,
@@ -136,9 +136,7 @@ def additive_model(
         requests = roomier if fits_limits(roomier) else requests
     while True:
         fitter.fit(requests)
-        finer_requests, at_cap = refined(
-            requests, fitter.builder, *fitter.evidence(), noise_test(noise)
-        )
+        finer_requests, at_cap = refined(requests, *fitter.evidence(), noise_test(noise))
         if finer_requests is None:
             return fitter.result(at_cap)
         requests = finer_requests

@@ -20,11 +20,12 @@ from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness
 from splinelib.inputs.survival import check_survival
 from splinelib.results.hazard import HazardFit
-from splinelib.selection.basis_size import GROWTH, is_limiting
+from splinelib.selection.basis_size import is_limiting
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.irls import NoMaximumError
 from splinelib.solvers.quadrature import FINE_CELLS, graded, graded_cells
 from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout, lay_out
+from splinelib.terms.margins import GROWTH
 
 DEFAULT_KNOTS = 20
 

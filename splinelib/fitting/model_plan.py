@@ -15,10 +15,9 @@ from splinelib.inputs.table import Table
 from splinelib.selection.laplace import Plan, events_floor
 from splinelib.solvers.irls import Likelihood
 from splinelib.terms.arrow import Gram
-from splinelib.terms.building import each_column
 from splinelib.terms.model import ModelTerms
 from splinelib.terms.options import unknown_terms
-from splinelib.terms.specs import TermSpec
+from splinelib.terms.term import Term
 
 _COLLINEAR = 1e-10
 """A column is refused if others leave no more than this share of its sum of squares."""
@@ -34,7 +33,7 @@ def mention(table: Table, model: ModelTerms, j: int) -> str:
 
 
 def plan_for(
-    table: Table, model: ModelTerms, specs: Sequence[TermSpec], finer: dict[str, Any]
+    table: Table, model: ModelTerms, specs: Sequence[Term], finer: dict[str, Any]
 ) -> tuple[Plan, Floats]:
     """The plan, and the λs as they were given, with NaN for the rest. `specs` has one a term."""
     lams, dfs = (_each_term(model, specs, option, finer.get(option)) for option in ("lam", "df"))
@@ -46,7 +45,7 @@ def plan_for(
                 f"Both lam and df were given for {mention(table, model, j)}, but each fixes the "
                 "other; give only one."
             )
-        values = each_column(specs[j], lams[j], "lam") if term.kind == "tensor" else [lams[j]]
+        values = specs[j].each_lam(lams[j])
         numbers = [math.nan if v is None else check_number(v, "lam", 0) for v in values]
         if len(term.penalties) == 0:
             continue
@@ -82,7 +81,7 @@ def for_counts(
     return replace(plan, floor=floor, groups=tuple(groups))
 
 
-def _each_term(model: ModelTerms, specs: Sequence[TermSpec], option: str, finer: Any) -> list[Any]:
+def _each_term(model: ModelTerms, specs: Sequence[Term], option: str, finer: Any) -> list[Any]:
     values, names = [getattr(spec, option) for spec in specs], [term.name for term in model.terms]
     if isinstance(finer, dict):
         if unknown := [name for name in finer if name not in names]:
@@ -160,8 +159,8 @@ def _check_groups(table: Table, model: ModelTerms) -> None:
                 found = f"{distinct} distinct value{'s' * (distinct > 1)} of {columns}"
                 raise ValueError(
                     f"The group {label!r} of {table.mention(names[raw.group])} has only "
-                    f"{'one row' if len(own) == 1 else found}, and a {term.kind} term of its own "
-                    f"needs {needed}. Merge that group with another, or remove its rows."
+                    f"{'one row' if len(own) == 1 else found}, and a {term.kind.label} term of "
+                    f"its own needs {needed}. Merge that group with another, or remove its rows."
                 )
 
 

@@ -19,12 +19,12 @@ from splinelib.selection.correlation import (
     df_under_ar1,
     search_rho,
 )
-from splinelib.selection.term_size import SMOOTH_CAP
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.least_squares import Penalties
 from splinelib.solvers.serial_model import SerialLikelihood, SerialNoise
 from splinelib.solvers.series import Series
-from splinelib.terms.building import Request
+from splinelib.terms.smooth import MOST_KNOTS
+from splinelib.terms.term import Request, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +80,15 @@ def with_knots_for(request: Request, time: Time, independent: AdditiveFit) -> Re
     """
     spec, place = request.spec, independent._estimate.columns[0].get(time.name)
     options = spec.group, spec.knots, spec.period, spec.lam, spec.df
-    if spec.kind != "smooth" or place is None or any(option is not None for option in options):
+    is_smooth_curve = spec.is_smooth and spec.view is View.CURVE
+    if not is_smooth_curve or place is None or any(option is not None for option in options):
         return request
     name = independent.columns[place]
     if spec.columns != (name,):
         return request
     partial = independent.residuals + independent._estimate.part_along(place)[0]
     data = replace(independent._table.columns[name], y=partial)
-    breaks = starting_breaks(data.counted()[0], request.breaks[0], df_under_ar1(data), SMOOTH_CAP)
+    breaks = starting_breaks(data.counted()[0], request.breaks[0], df_under_ar1(data), MOST_KNOTS)
     return replace(request, breaks=(breaks,)) if len(breaks) > len(request.breaks[0]) else request
 
 

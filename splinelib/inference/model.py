@@ -71,7 +71,7 @@ class ModelMean:
 
     def of_term(self, j: int) -> Curve:
         terms, term = self.terms, self.terms.terms[j]
-        if term.kind in ("smooth", "linear"):
+        if term.is_curve:
             own = np.asarray(term.axes) @ self.coefficients[terms.spans[j]]
             return terms.bases[term.basis].margins[0].curve(own)
         return lambda own, _: terms.values(j, terms.term_points(j, own), self.coefficients)
@@ -101,14 +101,14 @@ class ModelEstimate:
         """By name, the places of the numeric columns, and of the factors that are not random."""
         labels, terms = [data.x_label for data in self.table.columns.values()], self.terms
         numeric = {labels[place]: place for raw in terms.bases for place in raw.columns}
-        fixed = [terms.bases[term.basis].group for term in terms.terms if term.kind != "random"]
+        fixed = [terms.bases[term.basis].group for term in terms.terms if not term.is_random]
         return numeric, {labels[place]: place for place in fixed if place is not None}
 
     def curves_along(self, place: int | None) -> list[int]:
         """The terms that are one curve of this column, and not periodic."""
         bases = [self.terms.bases[self.terms.terms[j].basis] for j in range(len(self.terms.terms))]
         own = [j for j, raw in enumerate(bases) if raw.columns == (place,) and raw.group is None]
-        return [j for j in own if bases[j].margins[0].tails != "periodic"]
+        return [j for j in own if not bases[j].periods]
 
     def part_along(self, place: int | None) -> tuple[Floats, int]:
         """The sum of `curves_along` at the rows, and their count of coefficients plus one."""
@@ -300,10 +300,9 @@ def working_model(
         spent = 1 + sum(model.edf[model.terms.spans[j]].sum() for j in own)
         most_df = df_to_match(size if is_chosen else round(spent, 6))
         cycles = [
-            np.ptp(times[time]) / np.ptp(margin.breaks)
+            np.ptp(times[time]) / raw.periods[place]
             for raw in model.terms.bases
-            for column, margin in zip(raw.columns, raw.margins, strict=False)
-            if column == place and margin.tails == "periodic"
+            if place in raw.periods
         ]
         cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * max(cycles, default=0), len(y))))
         return Trend(part[rows], most_df, size > 2, is_chosen, cells)
@@ -375,7 +374,7 @@ def term_view(j: int, component: Component) -> Component:
 
 def term_posterior(posterior: ModelPosterior, j: int) -> Posterior:
     terms, term = posterior.terms, posterior.terms.terms[j]
-    if term.kind not in ("smooth", "linear"):
+    if not term.is_curve:
         return replace(posterior, only=j)
     root = np.asarray(term.axes) @ posterior.covariance.root[terms.spans[j]]
     return BasisPosterior(terms.bases[term.basis].margins[0], root)

@@ -10,7 +10,7 @@ import numpy as np
 from splinelib.arrays import Array, Floats
 from splinelib.inference import likelihood_ratio
 from splinelib.solvers.least_squares import DAMPING
-from splinelib.terms.arrow import Gram
+from splinelib.terms.arrow import Gram, blocks_times
 from splinelib.terms.model import ModelTerms
 
 _UNSEEN = 1e-9
@@ -90,7 +90,7 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
         coordinates = tested / scale, penalized[:, 0] / scale
         return likelihood_ratio.p_value(*coordinates, roots[:count] ** 2, dof) if dof else math.nan
 
-    has_line = term.kind == "smooth" and null.any()
+    has_line = term.is_curve and null.any()
     return TermTest(
         p_value(unpenalized[:, 0]), p_value(unpenalized[1:, 0]) if has_line else math.nan
     )
@@ -99,10 +99,10 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
 def concurvity(gram: Gram, model: ModelTerms, coefficients: Floats, j: int) -> float:
     """The share of term j's variance that the other fixed terms can match."""
     span, penalty = model.spans[j], 1e-10 * gram.diagonal + 1e-300
-    if model.terms[j].kind == "random" or not coefficients[span].any():
+    if model.terms[j].is_random or not coefficients[span].any():
         return math.nan
     for term, other in zip(model.terms, model.spans, strict=True):
-        if term.kind == "random":
+        if term.is_random:
             penalty[other] = 1e20 * gram.diagonal[other].max()
     information, units = _information(gram, penalty, span)
     own = coefficients[span] / np.abs(coefficients[span]).max()
@@ -146,18 +146,24 @@ def _score_test(evidence: Evidence, model: ModelTerms, j: int) -> float:
     gram, span = evidence.gram, model.spans[j]
     covariance = gram.invert(_with_unit_penalty(gram, evidence.penalty, span))[0]
     assert covariance.blocks is not None
-    slot = model.blocked.index(j)
-    own = covariance.blocks[:, slot, slot]
-    # By Woodbury's identity the information is diag(units²)·(I - LLᵀ), with L of low rank.
-    lengths = _lengths_squared(gram, span)
-    units = np.sqrt(np.maximum(1 / own - lengths, _UNSEEN * lengths))
-    root = covariance.root[span] / own[:, None]
-    lower = np.linalg.cholesky(np.eye(root.shape[1]) + root.T @ (root * own[:, None]))
-    low_rank = np.linalg.solve(lower, root.T).T / units[:, None]
-    gradient = evidence.gradient[span] / units / evidence.scale
-    effects = evidence.coefficients[span] / evidence.scale * units
+    groups = len(covariance.blocks)
+    slots = slice(*((end - covariance.shared_size) // groups for end in (span.start, span.stop)))
+    precisions = np.asarray(np.linalg.inv(covariance.blocks[:, slots, slots]), float)
+    # By Woodbury's identity the information is T(I - LLᵀ)Tᵀ. L has low rank, and T has a block for
+    # each group: the root of that group's information, were the shared coefficients known.
+    lengths = np.sqrt(_lengths_squared(gram, span)).reshape(-1, groups).T[:, :, None]
+    sizes, axes = np.linalg.eigh(precisions / (lengths * lengths.swapaxes(1, 2)))
+    sizes = np.maximum(sizes - 1, _UNSEEN)  # less the unit penalty
+    roots = lengths * axes * np.sqrt(sizes)[:, None]
+    whiten = np.asarray(np.linalg.inv(roots), float)
+    shared = covariance.root[span]
+    weighted = blocks_times(precisions, shared)
+    lower = np.linalg.cholesky(np.eye(shared.shape[1]) + shared.T @ weighted)
+    low_rank = blocks_times(whiten, np.linalg.solve(lower, weighted.T).T)
+    gradient = blocks_times(whiten, evidence.gradient[span] / evidence.scale)
+    effects = blocks_times(roots.swapaxes(1, 2), evidence.coefficients[span] / evidence.scale)
     scores = gradient + effects - low_rank @ (effects @ low_rank)
-    inner, seen = low_rank.T @ low_rank, np.count_nonzero(units**2 > 2 * _UNSEEN * lengths)
+    inner, seen = low_rank.T @ low_rank, np.count_nonzero(sizes > 2 * _UNSEEN)
     mean, half_variance = seen - np.trace(inner), seen - 2 * np.trace(inner) + np.sum(inner**2)
     scale, dof = _noise_apart(evidence, model, j, float(gradient @ gradient), mean)
     if not (dof and mean > 0.5):

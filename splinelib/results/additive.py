@@ -22,7 +22,7 @@ from splinelib.results import counts
 from splinelib.results.base import AT_CAP, shaped
 from splinelib.results.model import ModelFit
 from splinelib.results.model_summary import Coefficient, aligned, p_text
-from splinelib.results.terms import term_result
+from splinelib.results.terms import GroupTerm, term_result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,10 +81,12 @@ class AdditiveFit(ModelFit):
         table = {"intercept": coefficient(0)}
         for j, (term, span) in enumerate(zip(self._terms.terms, self._terms.spans, strict=True)):
             label = self._term_label(j)
-            if term.kind == "factor":
+            if term.is_factor:
                 for k, level in enumerate(self.terms[term.name].levels[1:]):
                     table[f"{label}={level}"] = coefficient(span.start + k)
-            elif term.size == 1 and term.null_space.all() and term.axes is not None:
+            elif (
+                term.is_curve and term.size == 1 and term.null_space.all() and term.axes is not None
+            ):
                 basis = self._raw_basis(j).margins[0]
                 slope = basis.curve(term.axes[:, 0])(basis.breaks[:1], 1)[0]
                 table[label + " (slope)" * (label in table)] = coefficient(span.start, float(slope))
@@ -152,8 +154,7 @@ class AdditiveFit(ModelFit):
             own = self._terms.terms[term._index]
             panel.title = f"{own.name}, " * (own.level is not None) + f"df = {term.df:.1f}"
             panel.legend = False  # It would cover much of a small panel.
-        kinds = [term.kind for term in self._terms.terms]
-        alike = [j for j, kind in enumerate(kinds) if kind not in ("tensor", "random")]
+        alike = [j for j, own in enumerate(self._terms.terms) if own.is_curve or own.is_factor]
         return draw_panels(panels, axes, share_y=alike)
 
     @progress.reported
@@ -174,11 +175,11 @@ class AdditiveFit(ModelFit):
                     overlap,
                 ]
             )
-            if self._terms.terms[j].is_random:
+            if isinstance(term, GroupTerm) and term.sd is not None:
                 notes.append(f"  {label}: random effects of s.d. {term.sd:.4g}")
             if j in self._at_cap:
                 notes.append(f"  {label}{AT_CAP}")
-        if self._has_band and any(term.kind == "factor" for term in self._terms.terms):
+        if self._has_band and any(term.is_factor for term in self._terms.terms):
             notes.insert(
                 0, "  Each level is less the first. The intercept is the mean over all rows."
             )

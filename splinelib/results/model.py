@@ -41,7 +41,8 @@ from splinelib.solvers.least_squares import Penalties
 from splinelib.solvers.serial_model import SerialNoise
 from splinelib.solvers.series import Series
 from splinelib.terms.arrow import Covariance, Gram
-from splinelib.terms.model import ModelTerms, RawBasis
+from splinelib.terms.basis import RawBasis
+from splinelib.terms.model import ModelTerms
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -184,13 +185,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     def _new_level_sd(self, x: list[Floats]) -> Floats:
         """The spread of the random effects of levels that the fit has not seen."""
-        variance = np.zeros(len(x[0]))
-        for j, term in enumerate(self._terms.terms):
-            if term.kind == "random":
-                raw = self._raw_basis(j)
-                variance += raw.multipliers(x, ~raw.groups(x)[1]) ** 2 / max(
-                    self._term_lams(j)[0], 1e-300
-                )
+        variance = self._terms.unseen_variance(x, self._lams)
         return self._scale * np.sqrt(variance) if variance.any() else variance
 
     # One term.

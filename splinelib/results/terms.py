@@ -13,13 +13,14 @@ from splinelib.inference.term_tests import TermTest
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import Table
-from splinelib.plotting import Plot
+from splinelib.plotting import Plot, colours
 from splinelib.results import plots
 from splinelib.results.base import Result
 from splinelib.results.checks import Checks
 from splinelib.results.curve import Fit
 from splinelib.results.model import ModelFit
 from splinelib.results.table import TableFit
+from splinelib.terms.term import View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -229,7 +230,7 @@ class GroupTerm(TableTerm):
     @property
     def sd(self) -> float | None:
         """The estimated standard deviation of random effects; None for a factor."""
-        if self._model._terms.terms[self._index].kind != "random":
+        if not self._model._terms.terms[self._index].is_random:
             return None
         if not self._has_band:  # The model passes through every row.
             return math.nan
@@ -250,22 +251,52 @@ class GroupTerm(TableTerm):
 
     @property
     def _codes(self) -> Any:
-        return self._model._raw_basis(self._index).codes
+        return self._model._raw_basis(self._index).levels
 
     def _details(self) -> dict[str, str]:
         spread = {} if self.sd is None else {"s.d.": f"{self.sd:.4g}"}
         return {"levels": f"{len(self.levels):,}", **spread}
 
 
-def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm:
+@dataclass(frozen=True, eq=False, repr=False)
+class FunctionTerm(TableTerm):
+    """A term that is no spline curve, surface or set of levels. Call it on its columns."""
+
+    df: float
+    lam: Floats
+    criterion: str | None
+
+    def plot(self, ax: "Axes | None" = None, *, level: float | None = 0.95) -> "Axes":
+        """Draw the term along its first column, with the partial residuals."""
+        return self._plot(level).draw(ax)
+
+    def _plot(self, level: float | None) -> Plot:
+        data, plot = self._data, plots.of_data(self._data)
+        if len(self.columns) > 1:  # It is no single curve, so show its value at each row.
+            return plot.points(data.given_x, self.fitted, label="fit", colour=colours.FIT)
+        x = np.linspace(data.x.min(), data.x.max(), 200)
+        if level is not None and self._has_band:
+            limits = self._limits([x], check_fraction(level, "level"), "pointwise")
+            plot.band(data.axis.decode(x), *limits, colour=colours.FIT)
+        return plot.line(data.axis.decode(x), self._values([x]), label="fit", colour=colours.FIT)
+
+    def _details(self) -> dict[str, str]:
+        return {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its model holds all that there is to store."""
+        return term_result, (self._model, self._index)
+
+
+def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm | FunctionTerm:
     term, raw, table = model._terms.terms[j], model._raw_basis(j), model._table
     names, span = list(table.columns), model._terms.spans[j]
     partial = model._working_residuals + model._term_values(j, table.x)
     rows = slice(None) if term.level is None else raw.groups(table.x)[0] == term.level
     columns = {}
-    for place in [raw.group] if term.kind in ("factor", "random") else raw.columns:
-        data = table.columns[names[place or 0]]
-        columns[names[place or 0]] = replace(
+    for place in raw.arguments:
+        data = table.columns[names[place]]
+        columns[names[place]] = replace(
             data,
             x=data.x[rows],
             given_x=data.given_x[rows],
@@ -276,7 +307,7 @@ def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm:
         )
     lams, criterion = model._term_lams(j), model._criteria[j]
     df = float(model._edf[span].sum())
-    if term.kind in ("smooth", "linear"):
+    if term.is_curve:
         basis, axes = raw.margins[0], np.asarray(term.axes)
         return Term(
             _title="additive term",
@@ -292,10 +323,13 @@ def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm:
             _model=model,
             _index=j,
         )
-    if term.kind == "tensor":
-        own = Table(table.argument, columns, table.named)
+    view = term.kind.view
+    labels = tuple(names[p] for p in raw.arguments if view is View.LEVELS or p == raw.group)
+    factors, optional = ((), labels) if term.is_random else (labels, ())
+    own = Table(table.argument, columns, table.named, (), factors, optional)
+    if view is View.LEVELS:
+        title = "random effect" if term.is_random else "factor"
+        return GroupTerm(title, own, df, float(lams[0]), criterion, _model=model, _index=j)
+    if view is View.SURFACE:
         return TensorTerm("tensor product", own, df, lams, criterion, _model=model, _index=j)
-    roles = ((), tuple(columns)) if term.kind == "random" else (tuple(columns), ())
-    own = Table(table.argument, columns, table.named, (), *roles)
-    title = "factor" if term.kind == "factor" else "random effect"
-    return GroupTerm(title, own, df, float(lams[0]), criterion, _model=model, _index=j)
+    return FunctionTerm(f"{term.kind.label} term", own, df, lams, criterion, _model=model, _index=j)

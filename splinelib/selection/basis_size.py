@@ -18,8 +18,8 @@ from splinelib.compiling import compiled
 from splinelib.inputs.options import Smoothness
 from splinelib.solvers.series import Series
 from splinelib.terms.layout import Layout
+from splinelib.terms.margins import finer_breaks
 
-GROWTH = 3
 _ROWS_FOR_A_TEST = 4096
 """From this many rows on, the test alone is sure to notice knots that limit the fit."""
 
@@ -93,26 +93,6 @@ def starting_breaks(x: Floats, even: Floats, df: float | None, cap: int) -> Floa
         if np.bincount(locate(adapted[1:-1], x)).max() < fullest / 2:  # The crowd is no tie.
             return adapted
     return even
-
-
-def finer_breaks(x: Floats, breaks: Floats, cap: int) -> Floats | None:
-    """The next basis to try, or None at the cap or with a knot at every distinct x already."""
-    count = len(breaks) - 2
-    if count >= cap:
-        return None
-    wanted = GROWTH * max(count, 4)
-    finer = adapted_breaks(x, breaks[0], breaks[-1], cap if wanted > 0.8 * cap else wanted)
-    if len(finer) > len(breaks):
-        return finer
-    distinct = np.unique(x)
-    low, high = np.quantile(distinct, [0.25, 0.75])
-    if len(distinct) > 4 * len(finer) and high - low < 1e-10 * (breaks[-1] - breaks[0]):
-        raise ValueError(
-            "Most x lie within a ten-billionth of their range, closer than knots can follow. Look "
-            "for a mistyped x or a code for a missing one, or transform x, say by a log."
-        )
-    # Even knots may outnumber the distinct x, and yet miss some that are close together.
-    return finer if np.bincount(locate(breaks[1:-1], finer[:-1])).max() > 1 else None
 
 
 def is_limiting(

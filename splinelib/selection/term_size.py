@@ -6,34 +6,28 @@ from dataclasses import replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.bases.piecewise import locate, wrap
-from splinelib.selection.basis_size import IsNoise, finer_breaks, is_limiting
-from splinelib.terms.building import Builder, Request, each_column, fits_limits
-from splinelib.terms.specs import TermSpec
+from splinelib.bases.piecewise import locate
+from splinelib.selection.basis_size import IsNoise, is_limiting
+from splinelib.terms.building import fits_limits
+from splinelib.terms.rows import Rows
+from splinelib.terms.term import Request, Term
 
-SMOOTH_CAP = 500
-TENSOR_KNOTS = (8, 16)
 _BITS = 6
 _MANY_ROWS, _CHEAP_SIZE = 250_000, 400
 
 
-def first_requests(specs: Sequence[TermSpec], builder: Builder) -> list[Request]:
-    """On many rows a second fit costs more than spare knots do, so tensor products start larger."""
-    if len(builder.weights) >= _MANY_ROWS and any(map(_may_grow, specs)):
-        larger = [replace(s, knots=TENSOR_KNOTS[0]) if _may_grow(s) else s for s in specs]
-        requests = [replace(builder.request(a), spec=b) for a, b in zip(larger, specs, strict=True)]
+def first_requests(specs: Sequence[Term], rows: Rows) -> list[Request]:
+    """On many rows a second fit costs more than spare knots do, so some terms start larger."""
+    larger = [spec.on_many_rows() for spec in specs]
+    if len(rows.weights) >= _MANY_ROWS and larger != list(specs):
+        requests = [replace(a.request(rows), spec=b) for a, b in zip(larger, specs, strict=True)]
         if sum(request.size for request in requests) <= _CHEAP_SIZE:
             return requests
-    return [builder.request(spec) for spec in specs]
-
-
-def _may_grow(spec: TermSpec) -> bool:
-    return spec.kind == "tensor" and all(v is None for v in (spec.knots, spec.lam, spec.df))
+    return [spec.request(rows) for spec in specs]
 
 
 def refined(
     requests: Sequence[Request],
-    builder: Builder,
     scores: Floats,
     dfs: dict[int, float],
     is_noise: IsNoise | None,
@@ -47,10 +41,9 @@ def refined(
         request = requests[b]
         if request.spec.knots is not None or not request.breaks:
             continue
-        columns = _columns(request, builder)
-        if not _is_limiting(request, builder, columns, scores, df, is_noise):
+        if not _is_limiting(request, scores, df, is_noise):
             continue
-        breaks, capped = _finer(request, builder, columns)
+        breaks, capped = request.spec.finer_breaks(request)
         trial = [*result[:b], replace(request, breaks=breaks), *result[b + 1 :]]
         if trial[b].size > request.size and fits_limits(trial):
             result, grew = trial, True
@@ -59,27 +52,11 @@ def refined(
     return result if grew else None, at_cap
 
 
-def _columns(request: Request, builder: Builder) -> list[Floats]:
-    spec = request.spec
-    periods = each_column(spec, spec.period, "period")
-    columns = (builder.x[builder.place[name]] for name in spec.columns)
-    return [
-        x if period is None else wrap(x, breaks[0], breaks[-1])
-        for x, period, breaks in zip(columns, periods, request.breaks, strict=True)
-    ]
-
-
-def _is_limiting(
-    request: Request,
-    builder: Builder,
-    columns: list[Floats],
-    scores: Floats,
-    df: float,
-    is_noise: IsNoise | None,
-) -> bool:
+def _is_limiting(request: Request, scores: Floats, df: float, is_noise: IsNoise | None) -> bool:
+    columns = request.spec.folded(request)
     x = columns[0] if len(columns) == 1 else _z_order(*columns)
     if request.codes is not None:  # The groups are laid end to end.
-        groups = request.codes.searchsorted(builder.x[builder.place[request.spec.group]])
+        groups = request.codes.searchsorted(request.rows[request.spec.group])
         x = groups + (x - x.min()) / (2 * np.ptp(x))
     return is_limiting(
         x, np.empty(request.size + 1), scores, df, is_noise if len(columns) == 1 else None
@@ -95,17 +72,3 @@ def _z_order(u: Floats, v: Floats) -> Floats:
         sample = np.sort(x[:: len(x) // 4096 + 1])
         places.append(np.asarray(spread)[locate(sample[cells[1:] * len(sample) >> _BITS], x)])
     return np.asarray(2.0 * places[0] + places[1])
-
-
-def _finer(
-    request: Request, builder: Builder, columns: list[Floats]
-) -> tuple[tuple[Floats, ...], bool]:
-    """The next knots to try, and whether the present ones are at their cap."""
-    count = max(len(breaks) for breaks in request.breaks) - 2
-    if request.spec.kind == "smooth":
-        finer = finer_breaks(columns[0], request.breaks[0], SMOOTH_CAP)
-        return request.breaks if finer is None else (finer,), count >= SMOOTH_CAP
-    if count >= TENSOR_KNOTS[-1]:
-        return request.breaks, True
-    wanted = next(knots for knots in TENSOR_KNOTS if knots > count)
-    return builder.request(replace(request.spec, knots=wanted)).breaks, False

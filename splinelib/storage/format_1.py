@@ -19,8 +19,9 @@ from splinelib.bases import matrices
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.piecewise import Piecewise
 from splinelib.storage.state import build
-from splinelib.terms.building import Builder, Request
-from splinelib.terms.specs import smooth
+from splinelib.terms.building import Builder
+from splinelib.terms.smooth import smooth
+from splinelib.terms.term import Request
 
 Old = dict[str, Any]
 _CURVE = ("_title", "_data", "_curve", "lam", "df", "criterion", "_residual_df")
@@ -94,11 +95,11 @@ def _additive(old: Old) -> Any:
     """Today's terms span the same curves on the same knots, so only the coordinates change."""
     table, parts = old["_table"], old["_components"]
     counted = table.first.weights > 0
-    requests = []
+    builder, requests = Builder(table, counted, table.first.weights[counted]), []
     for name, part in zip(table.columns, parts, strict=True):
         period = np.ptp(part.basis.breaks) if part.basis.tails == "periodic" else None
-        requests.append(Request(smooth(name, period=period), (part.basis.breaks,), None))
-    model = Builder(table, counted, table.first.weights[counted]).build(requests)[0]
+        requests.append(Request(smooth(name, period=period), builder, (part.basis.breaks,), None))
+    model = builder.build(requests)[0]
 
     coefficients, edf = np.zeros(model.size), np.ones(model.size)
     root = np.zeros((model.size, 1 + parts[0].factor.shape[1]))

@@ -33,9 +33,9 @@ from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
 from splinelib.storage.format_1 import OldModuleFinder, PointwisePosterior
 from splinelib.storage.state import Kind, dataclass_kind, register
+from splinelib.storage.terms import TERM_SCHEMA
 from splinelib.terms.arrow import Covariance
-from splinelib.terms.model import ModelTerm, ModelTerms, RawBasis
-from splinelib.terms.specs import TermSpec
+from splinelib.terms.model import ModelTerms
 
 _CURVE = "title data curve lam df criterion residual_df at_cap"
 _ON_BASIS = f"{_CURVE} spline posterior noise"
@@ -99,9 +99,7 @@ SCHEMA = [
     ),
     dataclass_kind("covariance", Covariance, "root blocks"),
     # The terms of an additive model: as asked for, as built, and as fitted
-    dataclass_kind("term request", TermSpec, "kind columns group knots period order lam df"),
-    dataclass_kind("raw basis", RawBasis, "columns margins group codes origin"),
-    dataclass_kind("model term", ModelTerm, "name kind basis level axes penalties log_units"),
+    *TERM_SCHEMA,
     dataclass_kind("model terms", ModelTerms, "bases terms blocked"),
     dataclass_kind("curve term", Term, f"{_CURVE} posterior residual_norm model index"),
     dataclass_kind("group term", GroupTerm, _TABLE_TERM),

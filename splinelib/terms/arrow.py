@@ -33,7 +33,7 @@ class Gram:
         if self.cross is None or self.blocks is None:
             return self.shared @ vector
         head, tail = vector[: len(self.shared)], vector[len(self.shared) :]
-        below = self.cross @ head + _blocks_times(self.blocks, tail)
+        below = self.cross @ head + blocks_times(self.blocks, tail)
         return np.concatenate([self.shared @ head + tail @ self.cross, below])
 
     def scaled(self, factor: float) -> "Gram":
@@ -55,7 +55,7 @@ class Gram:
             blocks[:, slots, slots] = diagonal[size:].reshape(len(slots), -1).T
             block_pivots = _diagonals(np.linalg.cholesky(blocks)) ** 2 / diagonal[size:]
             blocks = 1 / blocks if len(slots) == 1 else np.asarray(np.linalg.inv(blocks), float)
-            absorbed = _blocks_times(blocks, self.cross)
+            absorbed = blocks_times(blocks, self.cross)
             matrix -= self.cross.T @ absorbed
         scales = diagonal[:size] ** -0.5
         lower = np.linalg.cholesky(matrix * scales * scales[:, None])
@@ -92,7 +92,7 @@ class Covariance:
     def times(self, vectors: Floats) -> Floats:
         product = self.root @ (self.root.T @ vectors)
         if self.blocks is not None:
-            product[self.shared_size :] += _blocks_times(self.blocks, vectors[self.shared_size :])
+            product[self.shared_size :] += blocks_times(self.blocks, vectors[self.shared_size :])
         return product
 
     def scaled(self, factor: float) -> "Covariance":
@@ -113,14 +113,15 @@ class Covariance:
         own = self.root[self.shared_size :].reshape(slots, groups, -1)
         extra = self.blocks * (self.blocks + 2 * np.einsum("agm,bgm->gab", own, own))
         tails = diagonals[:, self.shared_size :]
-        return np.asarray(folded @ folded.T + tails @ _blocks_times(extra, tails.T))
+        return np.asarray(folded @ folded.T + tails @ blocks_times(extra, tails.T))
 
 
 def _diagonals(blocks: Array) -> Floats:
     return blocks.diagonal(0, 1, 2).T.ravel()
 
 
-def _blocks_times(blocks: Floats, vectors: Floats) -> Floats:
+def blocks_times(blocks: Floats, vectors: Floats) -> Floats:
+    """A block diagonal matrix (G × k × k) times vectors whose entries are k runs of G."""
     groups, slots, _ = blocks.shape
     product = np.einsum("gab,bgm->agm", blocks, vectors.reshape(slots, groups, -1))
     return np.asarray(product.reshape(vectors.shape))

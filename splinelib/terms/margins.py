@@ -1,4 +1,4 @@
-"""Cubic splines in one column, in coordinates that make their penalty diagonal."""
+"""Cubic splines in one column, in coordinates that make their penalty diagonal (chapter 5)."""
 
 import math
 from dataclasses import replace
@@ -8,9 +8,13 @@ import numpy as np
 
 from splinelib.arrays import Floats, extent
 from splinelib.bases.bsplines import BSplines
-from splinelib.bases.knots import read_knots, spread_breaks, with_boundary
+from splinelib.bases.knots import adapted_breaks, read_knots, spread_breaks, with_boundary
 from splinelib.bases.periodic import check_phases
+from splinelib.bases.piecewise import locate
 from splinelib.inputs.axis import Axis
+
+GROWTH = 3
+"""A basis that limits the fit gets this many times as many knots."""
 
 _CLOSEST_KNOTS = 1e-12
 _UNEVEN = 1000
@@ -18,14 +22,15 @@ _GAUSS = [np.polynomial.legendre.leggauss(count) for count in (3, 2, 1)]
 
 
 class Margin(NamedTuple):
-    """The curve ``basis.matrix(x) @ axes @ a`` has the penalty ``costs @ a**2 / exp(log_unit)``.
+    """Splines in one column, on the eigenvectors of their penalty.
 
+    The curve ``basis.matrix(x) @ axes @ a`` has the penalty ``eigenvalues @ a**2 / exp(log_unit)``.
     The first axis is the constant, and the rest of the null space comes next.
     """
 
     basis: BSplines
     axes: Floats
-    costs: Floats
+    eigenvalues: Floats
     log_unit: float
 
 
@@ -49,10 +54,24 @@ def place_breaks(x: Floats, axis: Axis, knots: Any, period: Any, mention: str) -
     return np.concatenate([breaks[:1], breaks[1:-1][apart], breaks[-1:]])
 
 
-def straight_margin(x: Floats) -> Margin:
-    """A line, whose coordinate is its rise from the least x to the greatest."""
-    basis = BSplines.clamped(np.array(extent(x)[:2]), 1, "linear")
-    return Margin(basis, np.array([[1.0, 0.0], [1.0, 1.0]]), np.zeros(2), 0.0)
+def finer_breaks(x: Floats, breaks: Floats, cap: int) -> Floats | None:
+    """The next basis to try, or None at the cap or with a knot at every distinct x already."""
+    count = len(breaks) - 2
+    if count >= cap:
+        return None
+    wanted = GROWTH * max(count, 4)
+    finer = adapted_breaks(x, breaks[0], breaks[-1], cap if wanted > 0.8 * cap else wanted)
+    if len(finer) > len(breaks):
+        return finer
+    distinct = np.unique(x)
+    low, high = np.quantile(distinct, [0.25, 0.75])
+    if len(distinct) > 4 * len(finer) and high - low < 1e-10 * (breaks[-1] - breaks[0]):
+        raise ValueError(
+            "Most x lie within a ten-billionth of their range, closer than knots can follow. Look "
+            "for a mistyped x or a code for a missing one, or transform x, say by a log."
+        )
+    # Even knots may outnumber the distinct x, and yet miss some that are close together.
+    return finer if np.bincount(locate(breaks[1:-1], finer[:-1])).max() > 1 else None
 
 
 def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = None) -> Margin:
@@ -67,7 +86,7 @@ def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = 
         basis = BSplines(breaks[place] + turns * (breaks[-1] - breaks[0]), 3, "periodic")
     else:
         basis = BSplines.clamped(breaks, 3, "linear")
-    # Lengths are measured from the knot nearest 0, so that a far origin costs no digits.
+    # Lengths are measured from the knot nearest 0, so that a far origin eigenvalues no digits.
     t = (basis.t - breaks[np.abs(breaks).argmin()]) / basis.unit
     scaled = replace(basis, t=t, tails="polynomial")
     nodes, weights = _GAUSS[order - 1]
@@ -92,8 +111,8 @@ def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = 
         _, sizes, turn = np.linalg.svd(root @ range_space, full_matrices=False)
         sizes = np.maximum(sizes, 1e-16 * sizes[0])
     axes = np.hstack([null_space, range_space @ turn[::-1].T])
-    costs = np.concatenate([np.zeros(null_space.shape[1]), sizes[::-1] ** 2])
-    return Margin(basis, axes, costs, (2 * order - 1) * math.log(basis.unit))
+    eigenvalues = np.concatenate([np.zeros(null_space.shape[1]), sizes[::-1] ** 2])
+    return Margin(basis, axes, eigenvalues, (2 * order - 1) * math.log(basis.unit))
 
 
 def _sizes_seen(basis: BSplines, x: Floats, root: Floats) -> Floats:
@@ -103,10 +122,10 @@ def _sizes_seen(basis: BSplines, x: Floats, root: Floats) -> Floats:
     rounding when they are mixed with the rest.
     """
     first, values = basis.rows(x)
-    seen, bends = np.zeros(basis.count), np.linalg.norm(root, axis=0)
+    seen, roughness = np.zeros(basis.count), np.linalg.norm(root, axis=0)
     for s in range(4):
         seen += np.bincount(first + s, values[:, s] ** 2, basis.count)
-    return np.asarray(np.maximum(np.sqrt(seen), bends / np.median(bends)).clip(1e-100, 1))
+    return np.asarray(np.maximum(np.sqrt(seen), roughness / np.median(roughness)).clip(1e-100, 1))
 
 
 def _completed(columns: Floats) -> Floats:

@@ -10,43 +10,42 @@ from splinelib.inputs.columns import listed
 from splinelib.inputs.levels import Levels
 from splinelib.inputs.options import check_number
 from splinelib.inputs.table import Roles, Table
-from splinelib.terms.specs import TermSpec, factor, smooth
+from splinelib.terms.factor import factor
+from splinelib.terms.smooth import smooth
+from splinelib.terms.term import Term
 
 
-def check_terms(terms: Any) -> list[TermSpec]:
-    """The terms that were asked for, with a factor added for groups that need their own heights."""
-    given: list[Any] = [terms] if isinstance(terms, TermSpec | str) else list(terms)
-    if not given or not all(isinstance(spec, TermSpec) for spec in given):
+def check_terms(terms: Any) -> list[Term]:
+    """The terms that were asked for, each after any companions that it needs."""
+    given: list[Any] = [terms] if isinstance(terms, Term | str) else list(terms)
+    if not given or not all(isinstance(spec, Term) for spec in given):
         raise TypeError(
             'terms must be a list such as [sl.smooth("age"), sl.factor("sex")], or None to use '
             f"every column; got {terms!r}."
         )
-    specs, heights = [], {spec.group for spec in given if not spec.columns}
+    specs: list[Term] = []
     for spec in given:
-        if spec.is_numeric and spec.group is not None and spec.group not in heights:
-            specs.append(factor(spec.group))
-            heights.add(spec.group)
-        specs.append(spec)
+        specs += [*spec.companions([*given, *specs]), spec]
     return specs
 
 
-def roles_of(specs: Sequence[TermSpec]) -> Roles:
-    grouped = [spec for spec in specs if spec.group is not None]
+def roles_of(specs: Sequence[Term]) -> Roles:
+    roles = [spec.roles for spec in specs]
     return Roles(
-        [name for spec in specs for name in spec.columns],
-        list(dict.fromkeys(spec.group for spec in grouped if spec.kind != "random")),
-        list(dict.fromkeys(spec.group for spec in grouped if spec.kind == "random")),
+        [name for own in roles for name in own.numbers],
+        list(dict.fromkeys(name for own in roles for name in own.factors)),
+        list(dict.fromkeys(name for own in roles for name in own.random)),
     )
 
 
-def default_terms(table: Table) -> list[TermSpec]:
+def default_terms(table: Table) -> list[Term]:
     columns = table.columns.items()
     return [factor(n) if isinstance(data.axis, Levels) else smooth(n) for n, data in columns]
 
 
 def with_options(
-    specs: Sequence[TermSpec], table: Table, options: dict[str, Any], by_column: bool
-) -> tuple[list[TermSpec], dict[str, Any]]:
+    specs: Sequence[Term], table: Table, options: dict[str, Any], by_column: bool
+) -> tuple[list[Term], dict[str, Any]]:
     """Fill in the options that terms leave open, from one value, a list or a dict for each.
 
     Also returns those values of lam and df that single groups' curves may take: by name, or for a
@@ -66,7 +65,7 @@ def with_options(
             if finer[option] and option not in ("lam", "df"):
                 raise unknown_terms(option, list(finer[option]), names)
         elif not isinstance(value, list | tuple) and np.ndim(value) == 0:
-            values = [value if spec.kind in ("smooth", "tensor") else None for spec in specs]
+            values = [value if spec.is_smooth else None for spec in specs]
         elif option in ("lam", "df") and len(value) != len(specs):
             values, finer[option] = [None] * len(specs), list(value)
         elif len(value) != len(specs):
