@@ -15,7 +15,7 @@ from splinelib.inputs.options import Smoothness
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.spline import Spline
 from splinelib.selection.basis_size import grown
-from splinelib.selection.correlation import choose_basis_rho, df_under_ar1
+from splinelib.selection.correlation import choose_rho, df_under_ar1
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.basis_problem import BasisProblem, ScaledRows
 from splinelib.solvers.serial_basis import SerialBasisProblem
@@ -71,7 +71,7 @@ def fit_ar1(
 ) -> tuple[BasisProblem, BasisFit]:
     """Generalized least squares, with ρ chosen by REML."""
     independent = SerialBasisProblem(ScaledRows(data), basis, penalty)
-    problem, lams = choose_basis_rho(independent, smoothness)
+    problem, lams = choose_rho(independent, smoothness)
     fit = _fit_at(title, data, problem, lams, smoothness.criterion)
     return problem, replace(fit, noise="ar1", rho=problem.rho, _by_rank=problem.by_rank)
 

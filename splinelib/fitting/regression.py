@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib import progress
-from splinelib.arrays import Floats, extent, writable
+from splinelib.arrays import Floats, extent
 from splinelib.bases.bsplines import MAX_DEGREE, BSplines
 from splinelib.bases.knots import quantile_breaks, read_knots, spread_breaks, with_boundary
 from splinelib.bases.penalties import Penalty
@@ -21,7 +21,7 @@ from splinelib.results.basis import BasisFit
 from splinelib.results.spline import Spline
 from splinelib.solvers.basis_problem import ScaledRows
 from splinelib.solvers.reduction import Reduced
-from splinelib.solvers.triangular import invert_upper, scaled_condition
+from splinelib.triangular import invert_upper, scaled_condition
 
 # Past this condition number the coefficients would keep fewer than about four digits.
 _WORST_CONDITION = 1e12
@@ -134,9 +134,10 @@ def _least_squares(data: Data, rows: ScaledRows, basis: BSplines, noise: str) ->
         triangle, target, left_over = both[:-1, :-1], both[:-1, -1], left_over + both[-1, -1] ** 2
     if np.count_nonzero(triangle.diagonal()) < len(triangle):
         raise _undetermined(data, basis, reduced)
-    triangle = writable(triangle)
-    inverse = invert_upper(triangle)
-    if not scaled_condition(triangle, inverse) < _WORST_CONDITION:
+    with np.errstate(over="ignore", invalid="ignore"):  # An overflow fails the test below.
+        inverse = invert_upper(triangle)
+        condition = scaled_condition(triangle, inverse)
+    if not condition < _WORST_CONDITION:
         raise _undetermined(data, basis, reduced)
     coefficients = inverse.dot(target)
     return BasisFit(

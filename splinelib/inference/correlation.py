@@ -22,10 +22,11 @@ from splinelib.inference import features
 from splinelib.inference.cells import Cells, Trend
 from splinelib.inference.features import Features, Shape
 from splinelib.inference.mixture import representatives
-from splinelib.inference.scan import least_deviance, profiled
+from splinelib.inference.scan import least_deviance
 from splinelib.inference.variance import kurtosis_ratio, price_of_parameter
 from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.kalman.noise_filter import Whitener, likelihood_terms
+from splinelib.solvers.problem import profiled
 
 CLEAR = 2.71
 """The 5% point of a likelihood-ratio test whose null value lies on a boundary."""

@@ -31,7 +31,7 @@ class KalmanRefit:
 
     @property
     def reml_dof(self) -> int:
-        return self.problem.rows - self.problem.df_range[0]
+        return self.problem.reml_dof
 
     @property
     def tied_ss(self) -> float:
@@ -71,7 +71,7 @@ class BasisRefit:
 
     @property
     def reml_dof(self) -> int:
-        return self.problem.contrasts
+        return self.problem.reml_dof
 
     @property
     def tied_ss(self) -> float:
@@ -95,7 +95,7 @@ class BasisRefit:
 
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
         return self.problem.likelihood_terms(
-            lams if self.lam_range else lams * self.problem.solver.bounded(math.inf)
+            lams if self.lam_range else lams * self.problem.bounded(math.inf)
         )
 
     def solve(self, lam: float) -> tuple[Curve, Posterior]:

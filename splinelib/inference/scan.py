@@ -14,6 +14,7 @@ from splinelib.arrays import Floats
 from splinelib.inference.band import Posterior
 from splinelib.inference.mixture import Component, Curve, representatives
 from splinelib.solvers.criteria import BATCH
+from splinelib.solvers.problem import profiled
 
 # A value whose deviance is this far above the least has e⁻⁸ of the best one's likelihood.
 _NEGLIGIBLE = 16
@@ -88,11 +89,6 @@ def least_deviance(deviances: Floats) -> Floats:
     around = np.take_along_axis(deviances, best + is_inside * np.arange(-1, 2), axis=-1)
     left, middle, right = np.moveaxis(around, -1, 0)
     return np.asarray(middle - (right - left) ** 2 / (8 * (left - 2 * middle + right) + 1e-300))
-
-
-def profiled(squares: Floats, count: float) -> Floats:
-    """-2 log likelihood of so many normal values, at the best σ, up to a constant for each."""
-    return np.asarray(count * np.log(np.maximum(squares, 1e-300) / count))
 
 
 def scan_lam(refit: Refit) -> Scan:

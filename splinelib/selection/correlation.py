@@ -1,9 +1,10 @@
-"""Choose the correlation of AR(1) noise by REML, together with λ or beside a given λ or df."""
+"""Choose ρ for AR(1) noise by REML, together with λ or beside a given λ or df (chapter 11)."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from splinelib.arrays import Floats
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.selection import search
-from splinelib.selection.one_lambda import choose_filtered_lam, choose_lam
+from splinelib.selection.one_lambda import choose_filtered_lam, choose_lam, rescaled
 from splinelib.solvers.kalman.problem import SmoothingProblem
-from splinelib.solvers.serial_basis import SerialBasisProblem
+from splinelib.solvers.problem import SerialProblem, reml_deviance
 
 SPARE_POINTS = 3
 """Beyond the null space, one distinct x is needed for each of σ, λ and ρ."""
@@ -26,21 +27,44 @@ CLEAR_GAIN = 2 * math.log(20)
 """A wrong model is 20 times as likely as the right one in at most one sample of 20."""
 
 
-def choose_rho(problem: SmoothingProblem, smoothness: Smoothness) -> tuple[SmoothingProblem, float]:
-    """The problem at the best ρ, and its λ in the solver's units."""
-    check_enough(len(problem.knots), problem.order)
+_Problem = TypeVar("_Problem", bound=SerialProblem)
+Lams = tuple[float, float]
+
+
+def choose_rho(
+    problem: _Problem,
+    smoothness: Smoothness,
+    choose: Callable[[_Problem, Smoothness], Lams] = choose_lam,
+) -> tuple[_Problem, Lams]:
+    """The problem at the best ρ, and its λ in the solver's units and the user's.
+
+    `choose` sets λ at each ρ that is tried.
+    """
+    check_enough(len(problem.times), problem.df_range[0])
 
     @cache
-    def profile(z: float, by_rank: bool) -> tuple[float, float]:
-        """The least deviance at ρ = tanh z, and the λ that gives it."""
+    def at(z: float, by_rank: bool) -> tuple[float, bool, Lams]:
+        """At ρ = tanh z: the deviance, whether the fit leaves residuals, and λ."""
         candidate = problem.with_rho(math.tanh(z), by_rank)
-        lam = _best_lam(candidate, smoothness)
-        finite_lam = 1 / max(candidate.flexibility(lam), 1e-300)
-        return float(candidate.deviances(np.array([finite_lam]))[0]), lam
+        lams = choose(candidate, smoothness)
+        has_residuals = lams[0] > 0 or candidate.df_range[1] < len(problem.times)
+        return reml_deviance(candidate, lams[0]), has_residuals, lams
 
-    is_exact = problem.with_rho(0.0).needs_no_curve()
-    z, by_rank = (0.0, False) if is_exact else _search_both_ways(profile, problem.knots)
-    return problem.with_rho(math.tanh(z), by_rank), profile(z, by_rank)[1]
+    z, by_rank = 0.0, False
+    if not (problem.needs_no_curve() or problem.with_rho(0.0).needs_no_curve()):
+        z, by_rank = _search_both_ways(lambda z, by_rank: at(z, by_rank)[:2], problem.times)
+    return problem.with_rho(math.tanh(z), by_rank), at(z, by_rank)[2]
+
+
+def choose_serial_lam(problem: SmoothingProblem, smoothness: Smoothness) -> Lams:
+    """`choose_filtered_lam`, from a coarser grid, since it runs once for each ρ."""
+    if not (smoothness.criterion and problem.rho) or problem.needs_no_curve():
+        return choose_filtered_lam(problem, smoothness)
+    # The search goes on outward from this range while the score falls.
+    low, high = problem.lam_near(len(problem.knots)), problem.lam_range[1]
+    low = max(low, problem.lam_range[0])
+    lam = search.minimize(lambda lams: problem.scores("reml", 0, lams), low, high, 1.0)
+    return lam, rescaled(lam, problem.lam_unit)
 
 
 def df_under_ar1(data: Data) -> float:
@@ -51,27 +75,9 @@ def df_under_ar1(data: Data) -> float:
         return 0.0
     weights = None if weights is None else weights[rows]
     sample = replace(data, x=x[rows], y=y[rows], given_weights=weights)
-    problem, lam = choose_rho(SmoothingProblem(sample), Smoothness(None, None, "reml", 0))
-    return float(problem.solve(lam)[1])
-
-
-def choose_basis_rho(
-    problem: SerialBasisProblem, smoothness: Smoothness
-) -> tuple[SerialBasisProblem, tuple[float, float]]:
-    """The problem at the best ρ, and its λ in the solver's units and the user's."""
-    distinct = problem.series.distinct
-    check_enough(len(distinct), problem.df_range[0])
-
-    @cache
-    def profile(z: float, by_rank: bool) -> tuple[float, float]:
-        candidate = problem.with_rho(math.tanh(z), by_rank)
-        lam = choose_lam(candidate, smoothness)[0]
-        deviance = float(candidate.deviances(np.array([candidate.solver.bounded(lam)]))[0])
-        return deviance, lam > 0 or candidate.df_range[1] < len(distinct)
-
-    z, by_rank = (0.0, False) if problem.needs_no_curve() else _search_both_ways(profile, distinct)
-    chosen = problem.with_rho(math.tanh(z), by_rank)
-    return chosen, choose_lam(chosen, smoothness)
+    by_reml = Smoothness(None, None, "reml", 0)
+    problem, (lam, _) = choose_rho(SmoothingProblem(sample), by_reml, choose_serial_lam)
+    return problem.df(lam)
 
 
 def _search_both_ways(
@@ -116,12 +122,3 @@ def check_enough(distinct: int, null_dimension: int) -> None:
             f'noise="ar1" needs at least {null_dimension + SPARE_POINTS} distinct x, and there are '
             f'{distinct}; use noise="auto".'
         )
-
-
-def _best_lam(problem: SmoothingProblem, smoothness: Smoothness) -> float:
-    if not (smoothness.criterion and problem.rho) or problem.needs_no_curve():
-        return choose_filtered_lam(problem, smoothness)[0]
-    # This runs for each ρ, so the first look is coarse. It goes on outward while the score falls.
-    low, high = problem.lam_near(len(problem.knots)), problem.lam_range[1]
-    low = max(low, problem.lam_range[0])
-    return search.minimize(lambda lams: problem.scores("reml", 0, lams), low, high, 1.0)

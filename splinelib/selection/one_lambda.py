@@ -1,54 +1,22 @@
-"""Set λ for any linear smoother: as given, for a wanted df, or by a criterion."""
+"""Set λ for any linear smoother: as given, for a wanted df, or by a criterion (chapter 7)."""
 
 import math
 from typing import Protocol
 
 import numpy as np
 
-from splinelib.arrays import Floats
 from splinelib.inputs.options import Smoothness
 from splinelib.selection import search
 from splinelib.selection.root import find_root
 from splinelib.solvers.criteria import REACH
-
-
-class Smoother(Protocol):
-    """What it takes to find the λ for a wanted df. λ is in the solver's own units."""
-
-    @property
-    def df_range(self) -> tuple[int, int]:
-        """df at λ = ∞ and at λ = 0."""
-
-    @property
-    def lam_range(self) -> tuple[float, float]:
-        """Values of λ that give nearly the roughest and nearly the smoothest fit."""
-
-    def df(self, lam: float) -> float: ...
-
-
-class Problem(Smoother, Protocol):
-    """What the choice of λ needs from a solver."""
-
-    @property
-    def lam_unit(self) -> float:
-        """The user's λ for the solver's λ = 1."""
-
-    @property
-    def grid_decades(self) -> float:
-        """The spacing of the first look at the score."""
-
-    def needs_no_curve(self) -> bool:
-        """Whether the fit at λ = ∞ already matches y to rounding."""
-
-    def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats: ...
+from splinelib.solvers.problem import Problem, Smoother
 
 
 class FilteredProblem(Problem, Protocol):
     """A problem whose log determinant is far cheaper than its df, and comes in batches."""
 
-    def lam_near(self, df: float) -> float: ...
-
-    def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]: ...
+    def lam_near(self, df: float) -> float:
+        """Roughly the λ that gives this df."""
 
 
 def choose_filtered_lam(problem: FilteredProblem, smoothness: Smoothness) -> tuple[float, float]:
@@ -62,15 +30,15 @@ def choose_filtered_lam(problem: FilteredProblem, smoothness: Smoothness) -> tup
         centre = min(max(centre, low + 1), high)
         # The log determinant is Σ log(1 + 1/(λd)), so its slope in log λ is fewest - df.
         log_dets = problem.likelihood_terms(np.exp(search.window(centre)))[1]
-        where, slope, bend = search.where_slope_is(-wanted, log_dets)
-        if not (0 < -slope < room and bend > 1e-4):
+        where, slope, curvature = search.where_slope_is(-wanted, log_dets)
+        if not (0 < -slope < room and curvature > 1e-4):
             break
         if abs(where) < 1:
             lam = math.exp(centre + where)
             return lam, rescaled(lam, problem.lam_unit)
         # Newton's step for the log odds of df, which are nearly straight in log λ.
         excess = math.log(-slope / (room + slope) * (room - wanted) / wanted)
-        centre += where + excess * -slope * (room + slope) / (room * bend)
+        centre += where + excess * -slope * (room + slope) / (room * curvature)
     return choose_lam(problem, smoothness)
 
 
@@ -119,8 +87,8 @@ def lam_for_df(problem: Smoother, df: float) -> float:
         return log_odds(problem.df(math.exp(log_lam))) - log_odds(df)
 
     low, high = map(math.log, problem.lam_range)
-    for reach in (0, math.log(REACH) / 2):
-        root = find_root(excess, low - reach, high + reach, tolerance=1e-11)
+    for margin in (0, math.log(REACH) / 2):
+        root = find_root(excess, low - margin, high + margin, tolerance=1e-11)
         if root is not None:
             return math.exp(root)
     return math.inf if df - fewest < most - df else 0.0

@@ -1,4 +1,4 @@
-"""One data set with a B-spline basis and a penalty, and its scores at any λ."""
+"""One data set with a B-spline basis and a penalty, and its scores at any λ (chapter 7)."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class ScaledRows:
 
 
 class BasisProblem:
-    """Gives `selection.choose_lam` what it needs. Every penalty here spares a constant."""
+    """A `Problem`, solved in the Demmler–Reinsch basis. Every penalty here spares a constant."""
 
     grid_decades = 0.25
 
@@ -44,6 +44,16 @@ class BasisProblem:
     def df(self, lam: float) -> float:
         return self.solver.df(lam)
 
+    @property
+    def reml_dof(self) -> int:
+        return self.solver.reml_dof
+
+    def bounded(self, lam: float) -> float:
+        return self.solver.bounded(lam)
+
+    def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
+        return self.solver.likelihood_terms(lams)
+
     def needs_no_curve(self) -> bool:
         rss = self.solver.residual_terms(np.array([self.solver.bounded(np.inf)]))[0][0]
         rounding = 1e-15 * (self.basis.size + abs(self.rows.level) / self.rows.height)
@@ -53,7 +63,8 @@ class BasisProblem:
         """Scores in the scaled units of y²."""
         total_weight = self.rows.total_weight
         if criterion == "reml":
-            return self.solver.reml(lams, total_weight)
+            mean_weight = total_weight / self.solver.rows
+            return criteria.reml(*self.likelihood_terms(lams), self.reml_dof, mean_weight)
         if criterion == "gcv":
             return self.solver.gcv(lams, total_weight)
         if criterion == "loocv":

@@ -1,4 +1,4 @@
-"""The Demmler–Reinsch basis: penalized least squares with one λ.
+"""The Demmler–Reinsch basis: penalized least squares with one λ, as in chapters 5 and 7.
 
 One singular value decomposition turns the problem into independent directions, each shrunk by
 1 / (1 + λd), where d is its eigenvalue of the penalty. After that, df and the scores cost O(m)
@@ -47,6 +47,10 @@ class Spectrum:
             return 0.01, 100.0
         return float(self.inverse_eigenvalues[-1]) / 100, float(self.inverse_eigenvalues[0]) * 100
 
+    @property
+    def reml_dof(self) -> int:
+        return self.rows - self.null_dimension
+
     def bounded(self, lam: float) -> float:
         """λ, with 0 and infinity replaced by values that give those limits to every digit."""
         low, high = self.lam_range
@@ -89,8 +93,7 @@ class Spectrum:
         return cost, np.log1p(self.inverse_eigenvalues / lams[:, None]).sum(axis=1)
 
     def reml(self, lams: Floats, total_weight: float) -> Floats:
-        contrasts = self.rows - self.null_dimension
-        return criteria.reml(*self.likelihood_terms(lams), contrasts, total_weight / self.rows)
+        return criteria.reml(*self.likelihood_terms(lams), self.reml_dof, total_weight / self.rows)
 
     def gcv(self, lams: Floats, total_weight: float) -> Floats:
         return criteria.gcv(*self.residual_terms(lams), self.rows, total_weight)
@@ -104,9 +107,10 @@ class Spectrum:
         rest[interpolated] = residuals[interpolated] = 0
         range_space, removed = weighted_curves[:, self.null_dimension :], self.removed(lams)
         errors = residuals + (removed * self.coordinates[self.null_dimension :]) @ range_space.T
-        rests = rest + removed @ (range_space**2).T
+        one_less_leverage = rest + removed @ (range_space**2).T
         undefined = np.full(errors.shape, np.inf)
-        return np.asarray((np.divide(errors, rests, out=undefined, where=rests > 0) ** 2).sum(1))
+        left_out = np.divide(errors, one_less_leverage, out=undefined, where=one_less_leverage > 0)
+        return np.asarray((left_out**2).sum(axis=1))
 
 
 class DemmlerReinsch(Spectrum):
@@ -132,8 +136,8 @@ class DemmlerReinsch(Spectrum):
         rank = min(int((sizes > noise).sum()), self.rows - self.null_dimension)
         # The last singular vectors are not quite orthogonal to the null space, along which y may
         # be huge, so orthogonalize them again.
-        frame, tilt = np.linalg.qr(np.hstack([frame, left[:, :rank]]))
-        frame, range_space = frame * np.sign(np.diag(tilt)), range_space @ right.T
+        frame, triangle = np.linalg.qr(np.hstack([frame, left[:, :rank]]))
+        frame, range_space = frame * np.sign(np.diag(triangle)), range_space @ right.T
         self.directions = np.hstack([null_space, range_space[:, :rank] / sizes[:rank]])
         self.unseen = range_space[:, rank:]
         self.inverse_eigenvalues = sizes[:rank] ** 2

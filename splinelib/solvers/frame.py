@@ -3,8 +3,6 @@
 In them the penalty is diagonal, so a step keeps its digits at any λ from 0 to infinity.
 """
 
-import math
-
 import numpy as np
 
 from splinelib.arrays import Floats
@@ -24,13 +22,6 @@ class Frame:
         self.axes = basis.expand(self.directions)
         null_space, unseen = np.zeros(solver.null_dimension), np.ones(solver.unseen.shape[1])
         self.costs = np.concatenate([null_space, 1 / solver.inverse_eigenvalues, unseen])
-
-    def at(self, lam: float) -> tuple[Floats, Floats]:
-        """The axes that are in play at this λ, and λ times their costs."""
-        fewest, most = self.solver.df_range
-        size = fewest if lam == math.inf else most if lam == 0 else len(self.costs)
-        scale = 0.0 if lam == math.inf else self.solver.bounded(lam) * (lam > 0)
-        return np.ascontiguousarray(self.axes[:, :size]), scale * self.costs[:size]
 
     def coefficients(self, position: Floats) -> Floats:
         return self.directions[:, : len(position)] @ position

@@ -1,4 +1,4 @@
-"""A B-spline basis and a penalty under AR(1) noise, in the terms of `SmoothingProblem`."""
+"""A B-spline basis and a penalty under AR(1) noise, by generalized least squares (chapter 11)."""
 
 import copy
 import math
@@ -18,7 +18,7 @@ from splinelib.solvers.whitening import SerialRows, inverse_correlation_times, s
 
 
 class SerialBasisProblem(BasisProblem):
-    """The noise is independent, until `with_rho`."""
+    """A `SerialProblem`. The noise is independent, until `with_rho`."""
 
     rho: float | None = None
     by_rank = False
@@ -41,6 +41,10 @@ class SerialBasisProblem(BasisProblem):
     @cached_property
     def series(self) -> Series:
         return Series.along(self.rows.x)
+
+    @property
+    def times(self) -> Floats:
+        return self.series.distinct
 
     @cached_property
     def _merged(self) -> tuple[SerialRows, float]:
@@ -70,7 +74,6 @@ class SerialBasisProblem(BasisProblem):
         return steps_between(self.series.distinct)
 
     def with_rho(self, rho: float, by_rank: bool = False) -> "SerialBasisProblem":
-        """See `SmoothingProblem.with_rho`."""
         serial, steps = self._merged[0], self._steps
         whitened, log_det = serial.reduce(rho, np.ones(len(steps)) if by_rank else steps)
         matrix = self.basis.constrain(whitened.matrix)
@@ -82,26 +85,9 @@ class SerialBasisProblem(BasisProblem):
         )
         return other
 
-    @property
-    def contrasts(self) -> int:
-        return self.solver.rows - self.solver.null_dimension
-
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
-        """See `SmoothingProblem.likelihood_terms`."""
         cost, log_det = self.solver.likelihood_terms(lams)
         return cost, log_det + self._log_det
-
-    def deviances(self, lams: Floats) -> Floats:
-        """-2 log restricted likelihood with σ profiled out, up to a constant that is free of ρ."""
-        cost, log_det = self.likelihood_terms(lams)
-        return np.asarray(self.contrasts * np.log(np.maximum(cost, 1e-300)) + log_det)
-
-    def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats:
-        """With AR(1) noise, only "reml" is defined."""
-        if self.rho is None:
-            return super().scores(criterion, blocks, lams)
-        mean_weight = self.rows.total_weight / self.solver.rows
-        return criteria.reml(*self.likelihood_terms(lams), self.contrasts, mean_weight)
 
     def precision_times(self, curves: Floats, x: Floats, weights: Floats) -> Floats:
         """Σ⁻¹ @ curves, spread over the rows at x; `curves` has a row for each distinct x.

@@ -12,8 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from splinelib.arrays import Array, Floats
-
-_SMALL = 44
+from splinelib.triangular import invert_upper
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +35,6 @@ class Gram:
         below = self.cross @ head + blocks_times(self.blocks, tail)
         return np.concatenate([self.shared @ head + tail @ self.cross, below])
 
-    def scaled(self, factor: float) -> "Gram":
-        rest = (None if part is None else part * factor for part in (self.cross, self.blocks))
-        return Gram(self.shared * factor, *rest)
-
     def invert(self, penalty: Floats) -> tuple["Covariance", Floats]:
         """(XᵀWX + diag(penalty))⁻¹, and its Cholesky pivots, squared, over its diagonal.
 
@@ -59,7 +54,7 @@ class Gram:
             matrix -= self.cross.T @ absorbed
         scales = diagonal[:size] ** -0.5
         lower = np.linalg.cholesky(matrix * scales * scales[:, None])
-        root, pivots = _invert_upper(lower.T) * scales[:, None], lower.diagonal() ** 2
+        root, pivots = invert_upper(lower.T) * scales[:, None], lower.diagonal() ** 2
         if blocks is not None:
             root, pivots = np.vstack([root, -absorbed @ root]), np.append(pivots, block_pivots)
         return Covariance(root, blocks), pivots
@@ -125,14 +120,3 @@ def blocks_times(blocks: Floats, vectors: Floats) -> Floats:
     groups, slots, _ = blocks.shape
     product = np.einsum("gab,bgm->agm", blocks, vectors.reshape(slots, groups, -1))
     return np.asarray(product.reshape(vectors.shape))
-
-
-def _invert_upper(triangle: Array) -> Floats:
-    """By halves, so that nearly all the work is matrix products. NumPy has no such routine."""
-    if len(triangle) <= _SMALL:
-        return np.asarray(np.linalg.inv(triangle))
-    half, inverse = len(triangle) // 2, np.zeros(triangle.shape)
-    top = inverse[:half, :half] = _invert_upper(triangle[:half, :half])
-    bottom = inverse[half:, half:] = _invert_upper(triangle[half:, half:])
-    inverse[:half, half:] = -(top @ triangle[:half, half:]) @ bottom
-    return inverse

@@ -10,7 +10,7 @@ from scipy.linalg import solve_triangular
 import splinelib as sl
 from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.selection.root import find_root
-from splinelib.solvers.triangular import invert_upper
+from splinelib.triangular import invert_upper
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,9 @@ def _padded_gaps(x: Floats, unit: float) -> Floats:
 
 
 class SmoothingProblem:
-    """Tied rows count as one point with their total weight and mean y, which changes no fit.
+    """A `SerialProblem`, solved in O(n) by the Kalman filter of chapter 20.
 
+    Tied rows count as one point with their total weight and mean y, which changes no fit.
     x, y and the weights are measured in powers of two near their sizes, and y from mid-range.
     `order` is the derivative that is penalized. The noise is independent, until `with_rho`.
     """
@@ -79,12 +80,6 @@ class SmoothingProblem:
         self.grid_decades = 0.4 if len(x) <= 2000 else max(order / 2, 1.0)
 
     def with_rho(self, rho: float, by_rank: bool = False) -> "SmoothingProblem":
-        """The same data with AR(1) noise, whose correlation across the median gap is `rho`.
-
-        At a distance of k such gaps it is rhoᵏ; `by_rank` counts every gap as one. The series is
-        the mean at each x, times the root of its weight. Tied rows may or may not share their
-        noise, so their scatter is left out.
-        """
         _ = self._outline, self._polynomial, self.median_gap  # so that the copies share these
         other = copy.copy(self)
         other.rho, other.by_rank, other.rows, other.tied_ss = rho, by_rank, len(self.knots), 0.0
@@ -93,6 +88,14 @@ class SmoothingProblem:
             lags = 1.0 if by_rank else self.points[0][1:-1] * (self.unit / self.median_gap)
             other.decays[1:-1] = np.maximum(-np.expm1(lags * math.log(rho)), 1e-40)
         return other
+
+    @property
+    def times(self) -> Floats:
+        return self.knots
+
+    @property
+    def reml_dof(self) -> int:
+        return self.rows - self.order
 
     @cached_property
     def median_gap(self) -> float:
@@ -155,6 +158,9 @@ class SmoothingProblem:
         integral = float((widths ** (1 - root)).sum()) * root / math.sin(math.pi * root)
         return weight * (integral / (df - self.order / 2)) ** (2 * self.order)
 
+    def bounded(self, lam: float) -> float:
+        return 1 / max(self.flexibility(lam), 1e-300)
+
     def flexibility(self, lam: float) -> float:
         """q = 1/λ. For λ = 0, a λ so small that it gives the limit to every digit."""
         return 1 / max(lam or self.lam_range[0] / criteria.REACH, _SMALLEST_LAM)
@@ -213,18 +219,14 @@ class SmoothingProblem:
         return out
 
     def needs_no_curve(self) -> bool:
-        reach = max(-float(self.knots[0]), float(self.knots[-1])) / self.span
-        rounding = 1e-15 * (2 + abs(self.level) / self.height + reach / 4)
+        offset = max(-float(self.knots[0]), float(self.knots[-1])) / self.span
+        rounding = 1e-15 * (2 + abs(self.level) / self.height + offset / 4)
         rss = self._outline.line_rss
         if self.order != 2:  # The filter makes one pass, so its rounding grows with n.
             rss, rounding = self._polynomial[0], rounding * math.sqrt(len(self.knots))
         return rss + self.tied_ss <= min(rounding, 1e-9) ** 2 * self._outline.total_weight
 
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
-        """The penalized RSS, and the log determinant of the covariance of the contrasts.
-
-        The second is 0 for independent noise at λ = ∞, and its slope in log λ is order - df.
-        """
         cost, log_det, _ = self._in_batches(self._kernels.likelihood_terms, self.points, lams)
         if self._is_cubic:
             return cost + self.tied_ss, log_det - self._outline.line_log_det
@@ -232,17 +234,11 @@ class SmoothingProblem:
         noise_log_det = np.log(self.decays * (2 - self.decays)).sum() if self.rho else 0.0
         return cost + self.tied_ss, log_det + (noise_log_det - self._polynomial[1])
 
-    def deviances(self, lams: Floats) -> Floats:
-        """-2 log restricted likelihood with σ profiled out, up to a constant that is free of ρ."""
-        cost, log_det = self.likelihood_terms(lams)
-        return np.asarray((self.rows - self.order) * np.log(np.maximum(cost, 1e-300)) + log_det)
-
     def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats:
         """Scores in the scaled units of y². With AR(1) noise, only "reml" is defined."""
         weight = self._outline.total_weight
         if criterion == "reml":
-            contrasts = self.rows - self.order
-            return criteria.reml(*self.likelihood_terms(lams), contrasts, weight / self.rows)
+            return criteria.reml(*self.likelihood_terms(lams), self.reml_dof, weight / self.rows)
         if criterion == "blocked":
             edges = criteria.block_edges(len(self.knots), blocks)
             if len(self.knots) - max((edges[1:] - edges[:-1]).tolist()) < self.order:

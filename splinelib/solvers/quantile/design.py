@@ -10,6 +10,7 @@ from splinelib.arrays import Floats, Indices
 from splinelib.bases.bsplines import BSplines, spread_rows
 from splinelib.bases.penalties import Penalty
 from splinelib.solvers.criteria import BATCH
+from splinelib.solvers.problem import profiled
 from splinelib.solvers.quantile import givens
 from splinelib.solvers.reduction import Reduced
 
@@ -141,10 +142,10 @@ class LeastSquares:
 
     def reml(self, most_df: float, known_variance: bool) -> "Smooth":
         """The best of `lams` by REML. Unless `known_variance`, the weights are only relative."""
-        lams, contrasts = self.lams, len(self.design.first) - self.design.null_dimension
+        lams, reml_dof = self.lams, len(self.design.first) - self.design.null_dimension
         costs, log_dets, coefficients = self.path(lams)
         if not known_variance:
-            costs = contrasts * np.log(costs + (self.rss + 1e-300))
+            costs = profiled(costs + self.rss, reml_dof)
         scores, dets, step = (costs + log_dets).tolist(), log_dets.tolist(), lams[1] / lams[0]
         best, chosen_df = len(lams) - 1, float(self.design.null_dimension)
         for i in range(len(lams) - 2, -1, -1):

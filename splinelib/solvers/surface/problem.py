@@ -2,7 +2,7 @@
 
 With K the matrix of radial functions and T that of the trend, both weighted, the coefficients
 solve (K + λI)δ + Ta = y and Tᵀδ = 0. Projecting the trend out of K leaves a matrix whose
-eigenvectors are the Demmler–Reinsch basis, and whose eigenvalues are 1/d.
+eigenvectors are the Demmler–Reinsch basis, and whose eigenvalues are 1/d. See chapter 10.
 """
 
 import math
@@ -17,7 +17,7 @@ from splinelib.bases.radial import Radial
 from splinelib.solvers.demmler_reinsch import Spectrum
 from splinelib.solvers.surface.eigencoordinates import compressed, eigencoordinates
 from splinelib.solvers.surface.sites import Sites
-from splinelib.solvers.triangular import invert_upper
+from splinelib.triangular import invert_upper
 
 _EPSILON = float(np.finfo(float).eps)
 
@@ -52,8 +52,7 @@ class SurfaceSpectrum(Spectrum):
 
 @dataclass(frozen=True, eq=False)
 class SurfaceProblem:
-    """Gives `selection.choose_lam` what it needs. The trend is a plane, or for Gaussians a
-    constant."""
+    """A `Problem`. The trend is a plane, or for Gaussians a constant."""
 
     sites: Sites
     radial: Radial
@@ -103,18 +102,19 @@ class SurfaceProblem:
         if _has_lapack():
             from scipy.linalg import eigh
 
-            inverse_eigenvalues, bends = eigh(
+            inverse_eigenvalues, penalized = eigh(
                 self._projected(), overwrite_a=True, check_finite=False, driver="evd"
             )
         else:
-            inverse_eigenvalues, bends = np.linalg.eigh(self._projected())
+            inverse_eigenvalues, penalized = np.linalg.eigh(self._projected())
         frame, count = self._trend_qr[0], self._count_resolved(inverse_eigenvalues)
-        bends = bends[:, ::-1][:, :count]
-        bends = bends - frame @ (frame.T @ bends)  # Rounding mixes the trend into weak bends.
-        coordinates = self._detrended @ bends
-        missed = self._detrended - bends @ coordinates
+        penalized = penalized[:, ::-1][:, :count]
+        # Rounding mixes the trend into weak directions.
+        penalized = penalized - frame @ (frame.T @ penalized)
+        coordinates = self._detrended @ penalized
+        missed = self._detrended - penalized @ coordinates
         spectrum = self._spectrum(inverse_eigenvalues[::-1][:count], coordinates, missed @ missed)
-        spectrum.directions = np.hstack([frame, bends])
+        spectrum.directions = np.hstack([frame, penalized])
         return spectrum
 
     @property
@@ -132,6 +132,19 @@ class SurfaceProblem:
     def df(self, lam: float) -> float:
         return self.spectrum.df(lam)
 
+    @property
+    def reml_dof(self) -> int:
+        return self.spectrum.reml_dof
+
+    def bounded(self, lam: float) -> float:
+        return self.spectrum.bounded(lam)
+
+    def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
+        return self.spectrum.likelihood_terms(self._resolved(lams))
+
+    def _resolved(self, lams: Floats) -> Floats:
+        return np.maximum(lams, self.least_lam * (self.unresolved > 0))
+
     def needs_no_curve(self) -> bool:
         rows, spectrum = self.sites.rows, self.spectrum
         rss = spectrum.residual_terms(np.array([spectrum.bounded(math.inf)]))[0][0]
@@ -143,7 +156,7 @@ class SurfaceProblem:
         """Scores in the scaled units of y²."""
         spectrum, sites = self.spectrum, self.sites
         total_weight = sites.rows.total_weight
-        lams = np.maximum(lams, self.least_lam * (self.unresolved > 0))
+        lams = self._resolved(lams)
         if criterion != "loocv":
             return (spectrum.reml if criterion == "reml" else spectrum.gcv)(lams, total_weight)
         spectrum, total = self.with_directions, np.zeros(len(lams))
@@ -156,7 +169,7 @@ class SurfaceProblem:
         return total / total_weight
 
     def score(self, criterion: str, lam: float) -> float:
-        return float(self.scores(criterion, 0, np.array([self.spectrum.bounded(lam)]))[0])
+        return float(self.scores(criterion, 0, np.array([self.bounded(lam)]))[0])
 
     def coefficients(self, lam: float) -> tuple[Floats, Floats]:
         """δ for the radial functions, and a for the trend."""
@@ -176,11 +189,11 @@ class SurfaceProblem:
         (_, to_trend), spectrum = self._trend_qr, self.with_directions
         radial = self.radial.matrix(points, self.sites.points) * self.sites.roots
         trend = self.trend(points) @ to_trend
-        bends = spectrum.directions[:, spectrum.null_dimension :]
+        penalized = spectrum.directions[:, spectrum.null_dimension :]
         return (
             trend,
             radial,
-            (radial - trend @ self._on_frame.T) @ bends / spectrum.inverse_eigenvalues**0.5,
+            (radial - trend @ self._on_frame.T) @ penalized / spectrum.inverse_eigenvalues**0.5,
         )
 
     def _count_resolved(self, inverse_eigenvalues: Floats) -> int:
@@ -214,7 +227,7 @@ class SurfaceProblem:
         from scipy.linalg import lapack
 
         reflectors, scales, _, _ = lapack.dgeqrf(trend)
-        triangle = reflectors[: len(scales)].copy()
+        triangle = np.triu(reflectors[: len(scales)])
         return lapack.dorgqr(reflectors, scales)[0], invert_upper(triangle)
 
     @cached_property
@@ -270,16 +283,18 @@ class SurfacePosterior:
         problem, scaled = self.problem, self.problem.sites.scaled(np.column_stack(points))
         variance = np.empty(len(scaled))
         for part in batches(len(scaled), len(problem.sites.y) // 16 + 1):
-            seen, trend, overlap, bends = self._parts(scaled[part])
-            between = problem.radial.at_zero + (overlap * trend).sum(1) - (bends**2).sum(1)
+            seen, trend, overlap, penalized = self._parts(scaled[part])
+            between = problem.radial.at_zero + (overlap * trend).sum(1) - (penalized**2).sum(1)
             between[between < problem.rounding] = 0
             variance[part] = (seen**2).sum(axis=1) + between / self._bounded_lam
         return variance / problem.sites.rows.weight_unit
 
     def factor(self, points: list[Floats], derivative: int = 0) -> Floats:
         problem, scaled = self.problem, self.problem.sites.scaled(np.column_stack(points))
-        seen, trend, overlap, bends = self._parts(scaled)
-        between = problem.radial.matrix(scaled, scaled) + overlap @ trend.T - bends @ bends.T
+        seen, trend, overlap, penalized = self._parts(scaled)
+        between = (
+            problem.radial.matrix(scaled, scaled) + overlap @ trend.T - penalized @ penalized.T
+        )
         sizes, vectors = np.linalg.eigh((between + between.T) / 2)
         resolved = sizes > problem.rounding
         unseen = vectors[:, resolved] * np.sqrt(sizes[resolved] / self._bounded_lam)
@@ -291,7 +306,9 @@ class SurfacePosterior:
 
     def _parts(self, scaled: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         problem = self.problem
-        trend, radial, bends = problem.on_directions(scaled)
-        shrunk = bends / np.sqrt(problem.with_directions.inverse_eigenvalues + self._bounded_lam)
+        trend, radial, penalized = problem.on_directions(scaled)
+        shrunk = penalized / np.sqrt(
+            problem.with_directions.inverse_eigenvalues + self._bounded_lam
+        )
         overlap = (trend @ problem._on_frame.T - 2 * radial) @ problem._trend_qr[0]
-        return np.hstack([trend, shrunk]), trend, overlap, bends
+        return np.hstack([trend, shrunk]), trend, overlap, penalized
