@@ -7,6 +7,8 @@
 A class inherits only what it can do. The statistics are in `splinelib.inference`.
 """
 
+from __future__ import annotations
+
 import math
 import os
 from abc import ABC, abstractmethod

@@ -1,5 +1,7 @@
 """Curves in one x that are fitted to the mean of y."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property

@@ -1,5 +1,7 @@
 """Fits to the mean of y, on one x or several."""
 
+from __future__ import annotations
+
 import math
 from abc import abstractmethod
 from dataclasses import replace
