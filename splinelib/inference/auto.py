@@ -58,6 +58,8 @@ class Findings:
     has_few_dof: bool = False
     is_tested: bool = True
     is_busy: bool = False
+    is_chosen_curve: bool = False
+    """Whether the fit is one curve with λ chosen, so that `check()` would repeat the same test."""
     is_ordered: bool = True
     """Whether there was an order in which to look for correlation."""
 
@@ -129,6 +131,7 @@ def study(fit: WorkingFit) -> Findings:
         has_few_dof=(has_few_dof or is_rough) and mixture is not None,
         is_tested=is_tested,
         is_busy=is_tested and any(map(fit.is_busy, fit.times)),
+        is_chosen_curve=is_tested and fit.is_curve and fit.trend(next(iter(fit.times))).is_chosen,
         is_ordered=bool(fit.times),
     )
 

@@ -22,6 +22,7 @@ class Trend(NamedTuple):
 
     Its df can be at most `most_df`. `is_curve` is false for a line or a periodic curve, which
     cannot follow a peak or a step. `is_chosen` says that a criterion set its λ, and not the user.
+    `size` is its number of coefficients.
     """
 
     values: Floats
@@ -29,6 +30,7 @@ class Trend(NamedTuple):
     is_curve: bool = True
     is_chosen: bool = True
     most_cells: int = MOST_CELLS
+    size: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)

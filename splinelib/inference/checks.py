@@ -69,7 +69,9 @@ def examine(
     even = pearson / np.sqrt(factors)
     serial, found = Check("correlation", UNSURE, ""), None
     if correlation:
-        found = correlation_in(working, rows.weights / factors)
+        found = band.finding
+        if not band.is_chosen_curve:
+            found = correlation_in(working, rows.weights / factors)
         shown = found
         if (
             found
@@ -108,6 +110,9 @@ def _with_consequence(
 ) -> Check:
     """The check of correlation, with what the fit and its band make of it."""
     finding = serial.finding
+    if serial.verdict == OK and banded:
+        finding = f"what the fit leaves is {banded}, but may be signal"
+        return Check(serial.name, UNSURE, finding + ALLOWED)
     if serial.verdict != LOOK:
         return serial
     if found is None or not found.is_correlated:

@@ -234,13 +234,16 @@ def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding 
     if is_missed and not trend.is_chosen:  # To whoever asks for a stiff curve, the rest is noise.
         comparison, found, is_missed = whole, None, False
     gain, (place, lam) = comparison.gain, comparison.best
-    if (
-        not cells.series.is_even
-    ):  # AR(1) noise could gain just by excusing an outlier at a wide gap.
+    asked_bar = bar
+    # AR(1) noise could gain just by excusing an outlier at a wide gap.
+    if not cells.series.is_even:
         bar *= kurtosis_ratio(cells.weights * cells.residuals**2)
     if comparison.dfs[lam] >= 2 * len(y):  # Even beside the noise, the spline interpolates.
         return None
     if gain <= bar or (place and trend.is_curve and trend.is_chosen and comparison.is_smooth()):
+        if trend.is_chosen and not is_missed and _is_held_stiff(cells):
+            stiff = trend._replace(most_df=trend.size, is_chosen=False)
+            return find_correlation(cells, stiff, asked_bar)
         # A peak that the fit misses may be no more than a few outliers.
         if not (found and is_missed) or all(shape.kind == "peak" for shape in found.shapes):
             return None
@@ -317,6 +320,12 @@ def _is_missed(found: Features, cells: Cells) -> bool:
     roots = np.sqrt(cells.weights / cells.weights.mean())
     is_left = _is_explained(roots * cells.residuals, roots * found(cells.x))
     return is_left or all(shape.kind == "step" for shape in found.shapes)
+
+
+def _is_held_stiff(cells: Cells) -> bool:
+    """Whether the fit leaves strongly correlated residuals, as when it has too few knots."""
+    z = np.sqrt(cells.weights / cells.weights.mean()) * cells.residuals
+    return bool(z[1:] @ z[:-1] > 0) and _is_explained(z[1:], z[:-1])
 
 
 def _weights_follow_y(cells: Cells) -> bool:

@@ -164,7 +164,7 @@ class BasisEstimate(CurveEstimate):
         if self.is_periodic:
             return periodic_trend(fitted, x, self.basis, self.most_df)
         if self.has_lam:
-            return super().trend(x, fitted)
+            return super().trend(x, fitted)._replace(size=self.basis.size)
         cells = max(MOST_CELLS, 2 * _cells_to_determine(self.basis, x))
         return Trend(fitted, df_to_match(self.basis.size), self.basis.size > 2, False, cells)
 

@@ -305,7 +305,7 @@ def working_model(
             if place in raw.periods
         ]
         cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * max(cycles, default=0), len(y))))
-        return Trend(part[rows], most_df, size > 2, is_chosen, cells)
+        return Trend(part[rows], most_df, size > 2, is_chosen, cells, size)
 
     def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
         # Rows move to the middle of their cell, or the curve would follow their noise within it.

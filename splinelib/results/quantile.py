@@ -74,7 +74,9 @@ class QuantileFit(SplineFit):
             unit=height,
             rounding=ON_CURVE * height,
             trend=lambda _: (
-                periodic_trend(centre, x, basis, math.inf) if is_periodic else Trend(centre)
+                periodic_trend(centre, x, basis, math.inf)
+                if is_periodic
+                else Trend(centre, size=basis.size)
             ),
             refit_under=refit_under,
         )

@@ -205,6 +205,15 @@ def test_a_long_series_without_a_trend_seldom_has_one():
     assert (np.mean(found, axis=0) >= [0.85, 0.9, 0.9]).all()
 
 
+def test_a_curve_whose_knots_stopped_for_noise_has_a_band_that_allows_for_it():
+    jobless = sl.datasets.unemployment()["unemployed_thousands"]
+    months = np.arange(len(jobless))
+    fit, classical = (sl.penalized_spline(months, jobless, noise=k) for k in ("auto", "classical"))
+    assert len(fit.knots) < len(classical.knots)
+    assert "correlated" in str(fit)
+    assert "correlation" in fit.check().look
+
+
 def test_knots_still_grow_for_a_cycle_in_correlated_noise():
     rng, x = np.random.default_rng(0), np.linspace(0, 1, 3000)
     fit = sl.penalized_spline(x, 4 * np.sin(200 * x) + correlated(rng, 3000))
