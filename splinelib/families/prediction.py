@@ -1,59 +1,49 @@
-"""Intervals for a new count or proportion, given a normal distribution for its η."""
+"""Intervals for a new count or share of trials, given a normal distribution for its η.
+
+The family's own variance and the uncertainty of η are pooled in the negative binomial or
+beta-binomial distribution with the same mean and variance. Those cannot vary less than the family
+does, so for underdispersed counts the limits are wide. A quasi-likelihood fit to amounts has the
+mean and variance of counts of lumps of size φ, and gets their limits.
+"""
 
 from statistics import NormalDist
 
 import numpy as np
 
 from splinelib.arrays import Floats, batches
-from splinelib.families.distributions import Family, NegativeBinomial
+from splinelib.families.base import NewRows
+from splinelib.families.links import LOG, LOGIT
 
 _LARGEST_SUMMED = 4096
 _NODES, _MASSES = np.polynomial.hermite_e.hermegauss(24)
 
 
-def prediction_limits(
-    family: Family,
-    eta: Floats,
-    error: Floats,
-    dispersion: Floats | float,
-    size: Floats,
-    level: float,
-) -> tuple[Floats, Floats]:
-    """Equal-tailed limits for a count on the exposure `size`, or for a share of `size` trials.
-
-    The family's own variance and the doubt about η, whose standard error is `error`, are pooled in
-    the negative binomial or beta-binomial distribution with the same mean and variance. Those
-    cannot vary less than the family does, so for underdispersed counts the limits are wide.
-    """
-    tail, error = (1 - level) / 2, np.minimum(error, 10)
-    if family.name == "binomial":
-        chances, masses = (
-            family.mean(eta[:, None] + error[:, None] * _NODES),
-            _MASSES / _MASSES.sum(),
-        )
-        chance = (chances @ masses).clip(1e-12, 1 - 1e-12)
-        doubt = (chances - chance[:, None]) ** 2 @ masses / (chance * (1 - chance))
-        extra = (dispersion - 1) / np.maximum(size - 1, 1)
-        low, high = _beta_binomial(chance, (doubt + extra * (1 - doubt)), size, tail)
-        return low / size, high / size
+def count_limits(new: NewRows, theta: float, level: float) -> tuple[Floats, Floats]:
+    """For a count of variance μ + μ²/θ, on the exposure `new.size`."""
+    if new.is_quasi:
+        lump = new.dispersion
+        lumps = NewRows(new.eta, new.error, new.size / lump)
+        low, high = count_limits(lumps, theta / float(np.mean(lump)), level)
+        return low * lump, high * lump
     # The mean is kept at the fit: the log-normal's own is useless where zeros leave η loose.
-    mean = (size * family.mean(eta)).clip(1e-100, 1e100)
-    clumping = 1 / family.theta if isinstance(family, NegativeBinomial) else 0.0
-    excess = dispersion - 1 + mean * ((1 + clumping) * np.exp(np.minimum(error, 1.5) ** 2) - 1)
-    return _negative_binomial(mean, np.maximum(excess, 1e-12), tail)
+    mean = (new.size * LOG.mean(new.eta)).clip(1e-100, 1e100)
+    clumping = (1 + 1 / theta) * np.exp(np.minimum(new.error, 1.5) ** 2) - 1
+    excess = new.dispersion - 1 + mean * clumping
+    return _negative_binomial(mean, np.maximum(excess, 1e-12), (1 - level) / 2)
 
 
-def amount_limits(
-    family: Family, eta: Floats, error: Floats, dispersion: Floats, size: Floats, level: float
-) -> tuple[Floats, Floats]:
-    """The same for amounts, which have the mean and variance of counts of lumps of `dispersion`."""
-    lumps = size / dispersion
-    if family.name == "binomial":
-        return prediction_limits(family, eta, error, 1.0, np.maximum(np.floor(lumps), 1), level)
-    if isinstance(family, NegativeBinomial):
-        family = NegativeBinomial(family.theta / float(dispersion.mean()))
-    low, high = prediction_limits(family, eta, error, 1.0, lumps, level)
-    return low * dispersion, high * dispersion
+def share_limits(new: NewRows, level: float) -> tuple[Floats, Floats]:
+    """For the share of successes in `new.size` trials."""
+    if new.is_quasi:
+        new = NewRows(new.eta, new.error, np.maximum(np.floor(new.size / new.dispersion), 1))
+    chances = LOGIT.mean(new.eta[:, None] + np.minimum(new.error, 10)[:, None] * _NODES)
+    masses = _MASSES / _MASSES.sum()
+    chance = (chances @ masses).clip(1e-12, 1 - 1e-12)
+    # Two trials are correlated through their unknown η, and through overdispersion.
+    shared = (chances - chance[:, None]) ** 2 @ masses / (chance * (1 - chance))
+    extra = (new.dispersion - 1) / np.maximum(new.size - 1, 1)
+    low, high = _beta_binomial(chance, shared + extra * (1 - shared), new.size, (1 - level) / 2)
+    return low / new.size, high / new.size
 
 
 def _negative_binomial(mean: Floats, excess: Floats, tail: float) -> tuple[Floats, Floats]:

@@ -1,4 +1,8 @@
-"""Additive models: a sum of terms, for the mean of y or for its link."""
+"""Additive models: a sum of terms, for the mean of y or for its link.
+
+Chapter 17. `additive_model` checks the input and builds each term's basis. `selection.laplace`
+then fits the model and chooses its λs, and a basis that proves too small is enlarged.
+"""
 
 from __future__ import annotations
 
@@ -12,13 +16,8 @@ from numpy.typing import ArrayLike
 
 from splinelib import progress
 from splinelib.arrays import Floats, level_and_height
-from splinelib.families.distributions import family_named
-from splinelib.families.response import (
-    check_family,
-    check_response,
-    counted_rows,
-    seeks_dispersion,
-)
+from splinelib.families import Family, check_family, check_noise_suits
+from splinelib.families.response import check_exposure, counted_rows
 from splinelib.fitting.model_plan import check_determined, for_counts, mention, plan_for
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
@@ -112,21 +111,24 @@ def additive_model(
     >>> round(risk({"age_years": 45, "glucose": 150}), 1)
     0.8
     """
-    family = check_family(family, exposure)
-    seeks_dispersion(noise, family)
+    distribution = check_family(family, exposure)
+    check_noise_suits(distribution, noise)
     specs = [] if terms is None else check_terms(terms)
     table, exposures = check_model_table(X, "X", y, weights, exposure, missing, roles_of(specs))
-    check_response(table.first, family, exposures)
+    distribution.check_support(table.first)
+    check_exposure(table.first, exposures)
     options = {"knots": knots, "period": period, "lam": lam, "df": df}
     specs, finer = with_options(specs or default_terms(table), table, options, terms is None)
 
     def pilot(divisor: float) -> AdditiveFit:
-        first = _Fitter(_with_weights_over(table, divisor), family, exposures, "classical", finer)
+        first = _Fitter(
+            _with_weights_over(table, divisor), distribution, exposures, "classical", finer
+        )
         first.fit(first_requests(specs, first.builder))
         return first.result(())
 
-    divisor = design_effect(table.first, table.x, exposures, family, noise, pilot)
-    fitter = _Fitter(_with_weights_over(table, divisor), family, exposures, noise, finer)
+    divisor = design_effect(table.first, table.x, exposures, distribution, noise, pilot)
+    fitter = _Fitter(_with_weights_over(table, divisor), distribution, exposures, noise, finer)
     requests = first_requests(specs, fitter.builder)
     if noise == "ar1":
         fitter.fit(requests)
@@ -153,16 +155,21 @@ class _Fitter:
     """Fits one set of rows on any bases, and keeps the latest fit."""
 
     def __init__(
-        self, table: Table, family: str, exposure: Floats | None, noise: str, finer: dict[str, Any]
+        self,
+        table: Table,
+        family: Family,
+        exposure: Floats | None,
+        noise: str,
+        finer: dict[str, Any],
     ) -> None:
-        self.table, self.family, self.exposure = table, family_named(family), exposure
+        self.table, self.family, self.exposure = table, family, exposure
         self.noise, self.finer = noise, finer
         self.time: Time | None = None
         self._last_log_lams = np.zeros(0)
         rows, self.response = counted_rows(table.first, exposure)
         self.builder = Builder(table, rows, self.response.weights)
         self.level, self.height = 0.0, 1.0
-        if family == "gaussian":
+        if family.is_least_squares:
             self.level, self.height = level_and_height(self.response.y)
             self.response = replace(self.response, y=(self.response.y - self.level) / self.height)
 
@@ -174,14 +181,14 @@ class _Fitter:
         likelihood = Likelihood(model.design(self.builder.x, strips=strips), response, family)
         gram, start = likelihood.flat_gram, np.zeros(model.size)
         check_determined(self.table, model, gram, plan, len(response.y))
-        if family.link is None:
+        if family.is_least_squares:
             rounding = 1e-15 * (model.size + abs(self.level) / self.height)
             information, plan = gram.diagonal, replace(plan, exact=rounding**2 * gram.diagonal[0])
         else:
-            start[0] = response.level(family.name)
-            information = gram.diagonal * family.mean_slope(start[:1])
+            start[0] = family.null_eta(response)
+            information = gram.diagonal * family.typical_information(start[0])
             plan = for_counts(plan, model, self.builder.x, likelihood, information)
-            plan = replace(plan, overdispersed=seeks_dispersion(self.noise, family.name))
+            plan = replace(plan, allow_quasi=self.noise == "auto")
         self.plan, penalties = plan, Penalties.beside(model.diagonals, information)
         try:
             if self.time is None:
@@ -192,7 +199,7 @@ class _Fitter:
         except NoMaximumError as error:
             raise NoMaximumError(self._why_no_maximum(error)) from None
         mode, self.family = self.choice.mode, self.choice.likelihood.family  # with its θ
-        self.point = likelihood.evaluate(mode.position) if family.link is None else mode.point
+        self.point = likelihood.evaluate(mode.position) if family.is_least_squares else mode.point
         self._last_log_lams = self.choice.log_lams
 
     def _guess(self) -> tuple[None, Floats] | None:
@@ -222,13 +229,16 @@ class _Fitter:
         residual_df = len(self.response.y) - df
         with np.errstate(over="ignore"):
             lams = np.exp(choice.log_lams + np.concatenate([t.log_units for t in model.terms]))
-        rss = self.point.value if family.link is None else 0.0
-        doubted = self.noise == "auto" and (family.link or solution.cost > self.plan.exact)
+        rss = self.point.value if family.is_least_squares else 0.0
+        is_exact = family.is_least_squares and solution.cost <= self.plan.exact
+        doubted = self.noise == "auto" and not is_exact
         serial = (
             choice.likelihood.noise if isinstance(choice.likelihood, SerialLikelihood) else None
         )
         return AdditiveFit(
-            _title="additive model" if family.link is None else f"{family.title} additive model",
+            _title="additive model"
+            if family.is_least_squares
+            else f"{family.title} additive model",
             _table=self.table,
             intercept=float(coefficients[0]),
             df=df,
@@ -243,7 +253,7 @@ class _Fitter:
             _criteria=tuple("reml" if open_[own].any() else None for own in model.penalty_spans),
             family=family.name,
             noise=self.noise,
-            theta=getattr(family, "theta", None),
+            theta=family.theta,
             _exposure=self.exposure,
             _dispersion=choice.dispersion.factor,
             _dispersion_dof=math.inf if self.noise == "classical" else choice.spread_dof,
@@ -256,10 +266,9 @@ class _Fitter:
         )
 
     def _why_no_maximum(self, error: NoMaximumError) -> str:
-        if self.family.link is None:
+        if self.family.is_least_squares:
             return "The rows cannot determine the terms. Give a larger lam, or use fewer knots."
-        binomial = self.family.name == "binomial"
-        what = "the 0s from the 1s" if binomial else "the zero counts from the rest"
+        what = self.family.separated
         if not isinstance(error, SeparationError):
             return (
                 f"The fit does not converge: terms this flexible separate {what}. To prevent this "
@@ -272,7 +281,7 @@ class _Fitter:
         ]
         return (
             f"The fit does not converge: {listed(names)} separate{'s' * (len(names) == 1)} {what}, "
-            f"so the {'log odds run' if binomial else 'log rate runs'} off to infinity. No λ "
+            f"so {self.family.divergence}. No λ "
             "can cure this separation. If a level has only one outcome, merge it with another or "
             "use random_effect; otherwise it takes more data where the outcomes overlap."
         )

@@ -1,4 +1,7 @@
-"""P-splines for counts and proportions: a spline for the log, or the log odds, of the mean."""
+"""P-splines for counts and proportions: a spline for the log, or the log odds, of the mean.
+
+Chapter 13, "A Poisson spline from scratch". The fit is Theorem 17.1 with a single term.
+"""
 
 from typing import Any
 
@@ -6,8 +9,8 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.bases.calculus import subdivided
-from splinelib.families.distributions import family_named
-from splinelib.families.response import Response, check_response, counted_rows, seeks_dispersion
+from splinelib.families import Family
+from splinelib.families.response import Response, check_exposure, counted_rows
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.inference.auto import noise_test
@@ -26,15 +29,15 @@ _ROWS_A_CELL = 20
 
 def fit_generalized(
     data: Data,
-    family: str,
+    family: Family,
     exposure: Floats | None,
     options: tuple[Any, ...],
     smoothness: Smoothness,
     noise: str,
 ) -> GeneralizedFit:
     """`options` are those of `lay_out`, from the knots on."""
-    seeks_dispersion(noise, family)
-    check_response(data, family, exposure)
+    family.check_support(data)
+    check_exposure(data, exposure)
 
     def fit(divisor: float, noise: str = "classical", grow: bool = False) -> GeneralizedFit:
         return _fit(scaled(data, divisor), family, exposure, options, smoothness, noise, grow)
@@ -45,24 +48,21 @@ def fit_generalized(
 
 def _fit(
     data: Data,
-    family: str,
+    family: Family,
     exposure: Floats | None,
     options: tuple[Any, ...],
     smoothness: Smoothness,
     noise: str,
     grow: bool,
 ) -> GeneralizedFit:
-    overdispersed = seeks_dispersion(noise, family)
     rows, response = counted_rows(data, exposure)
     x = data.x[rows]
     if exposure is not None and x.min() == x.max():
         raise ValueError("x has one distinct value with positive exposure; a curve needs two.")
 
     def fit_on(layout: Layout) -> SolvedCurve:
-        # A rule has no residuals, so it cannot stand in for amounts, whose dispersion is unknown.
-        rule = _rule(layout, x, response, family) if response.is_counts else None
-        nodes = Nodes(x, response)
-        return solve_curve(layout, family_named(family), nodes, rule, smoothness, overdispersed)
+        rule = _rule(layout, x, response, family)
+        return solve_curve(layout, family, Nodes(x, response), rule, smoothness, noise == "auto")
 
     def examine(curve: SolvedCurve) -> tuple[Floats, float]:
         unshaped = curve.choice.mode  # No knots can cure the pattern that a wrong shape leaves.
@@ -80,10 +80,10 @@ def _fit(
         _data=data,
         **curve.fields(len(x)),
         _constrained_posterior=BasisPosterior(curve.layout.basis, curve.held_root),
-        family=family,
+        family=family.name,
         _exposure=exposure,
         noise=noise,
-        theta=getattr(fitted_family, "theta", None),
+        theta=fitted_family.theta,
         _dispersion=curve.choice.dispersion.factor,
         _dispersion_dof=curve.choice.spread_dof if noise == "auto" else np.inf,
         _doubt=curve.doubt() if noise == "auto" else None,
@@ -91,29 +91,22 @@ def _fit(
     )
 
 
-def _rule(layout: Layout, x: Floats, response: Response, family: str) -> Nodes | None:
-    """A few hundred rows with nearly the likelihood of many, if it is linear in y.
-
-    Each outcome has a quadrature rule of its own, or a spike could hide between the nodes.
-    """
+def _rule(layout: Layout, x: Floats, response: Response, family: Family) -> Nodes | None:
+    """A few hundred rows with nearly the likelihood of many, if the family can tally its rows."""
     edges = subdivided(layout.breaks, _CELLS_A_PIECE)
-    if family == "negative_binomial" or len(x) < _ROWS_A_CELL * len(edges):
+    if len(x) < _ROWS_A_CELL * len(edges) or (tallies := family.tallies(response)) is None:
         return None
-    x, sizes = layout.folded(x), response.sizes
-    counts = response.y if response.weights is None else response.weights * response.y
+    x = layout.folded(x)
     # Cells also follow the rows, which may crowd into a small part of one piece.
     sample = np.sort(x[:: len(x) // 1024 + 1])
     if np.diff(sample.searchsorted(edges)).max() > len(sample) / _CELLS_BY_RANK:
         edges = np.union1d(edges, sample[:: len(sample) // _CELLS_BY_RANK])
-    if family == "binomial":
-        parts = {1.0: counts, 0.0: sizes - counts}
-    else:
-        eventful = sizes * (counts > 0)
-        parts = {1.0: eventful, 0.0: sizes - eventful}
-    rules = [gauss_rule(edges, power_sums(edges, x, part)) for part in parts.values()]
+    rules = [gauss_rule(edges, power_sums(edges, x, weights)) for _, weights in tallies.outcomes]
     nodes, masses = np.hstack(rules)
-    if family == "binomial":
-        return Nodes(nodes, Response(np.repeat([1.0, 0.0], [len(r[0]) for r in rules]), masses))
-    events, events_masses = gauss_rule(edges, power_sums(edges, x, counts))
-    design = curve_design(layout.basis, events, np.eye(layout.basis.count))
-    return Nodes.of_exposure(nodes, masses, design.transpose_times(events_masses))
+    y = np.repeat([y for y, _ in tallies.outcomes], [len(rule[0]) for rule in rules])
+    totals = None
+    if tallies.events is not None:
+        events, events_masses = gauss_rule(edges, power_sums(edges, x, tallies.events))
+        design = curve_design(layout.basis, events, np.eye(layout.basis.count))
+        totals = design.transpose_times(events_masses)
+    return Nodes(nodes, Response(y, masses), totals)

@@ -13,8 +13,8 @@ from splinelib.arrays import Floats, Indices
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.knots import read_knots, with_boundary
 from splinelib.bases.penalties import Penalty, differentiate
-from splinelib.families.distributions import Poisson
 from splinelib.families.links import LOG
+from splinelib.families.poisson import Poisson
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
 from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness

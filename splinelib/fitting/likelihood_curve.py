@@ -1,5 +1,10 @@
-"""One penalized spline for the link of a mean, by maximum likelihood: the general engine, with a
-quadrature rule that stands in for the rows while λ is searched for."""
+"""One penalized spline for the link of a mean, by maximum likelihood (chapter 13).
+
+The fit and the search for λ are those of an additive model, in `selection.laplace`. This module
+adds what only a single curve has: any of the three penalties, a shape, and a quadrature rule that
+replaces many rows by a few hundred while λ is searched for. A hazard uses the same rule for its
+integral over time.
+"""
 
 import contextlib
 import math
@@ -10,7 +15,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
-from splinelib.families.distributions import Family
+from splinelib.families import Family
 from splinelib.families.response import Response
 from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness
@@ -57,8 +62,8 @@ class Nodes:
         size = np.array([self.response.total_size])
         return Response(total / size, size)
 
-    def events(self, family: str) -> float:
-        return self.response.events(family) + (0 if self.totals is None else self.totals.sum())
+    def events(self, family: Family) -> float:
+        return family.events(self.response) + (0 if self.totals is None else self.totals.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +103,7 @@ class SolvedCurve:
         return self.frame.coefficients(self.mode.solution.covariance.root if held is None else held)
 
     def doubt(self, below_df: float = MATTERS_BELOW_DF) -> Floats:
-        """Further columns for `root`, for the doubt about a λ that was chosen."""
+        """Further columns for `root`, for the uncertainty of a λ that was chosen."""
         chosen = np.array([self.criterion is not None])
         return self.frame.coefficients(self.choice.further_root(chosen, below_df))
 
@@ -129,13 +134,13 @@ def solve_curve(
     rows: Nodes,
     rule: Nodes | None,
     smoothness: Smoothness,
-    overdispersed: bool = False,
+    allow_quasi: bool = False,
 ) -> SolvedCurve:
     """Fit `rows`. If there is a `rule` with nearly their likelihood, λ is first sought on that."""
     layout.check_iterable()
     basis, few = layout.basis, rule or rows
-    level = rows.pooled.level(family.name)
-    information = few.response.sizes * family.variance(np.array([level]))
+    level = family.null_eta(rows.pooled)
+    information = few.response.sizes * family.typical_information(level)
     reduced = GroupedRows(basis, few.x).reduce(np.full(len(few.x), level), information)
     solver = DemmlerReinsch(reduced, *layout.penalty.split)
     frame, (fewest, most) = Frame(solver, basis), solver.df_range
@@ -146,9 +151,8 @@ def solve_curve(
         and solver.unseen.size
         and (lam == 0 or smoothness.df)
     ):
-        return solve_curve(
-            layout, family, rows, None, smoothness, overdispersed
-        )  # Ranks may differ.
+        # The rule may determine fewer coefficients than the rows do, which limits the df.
+        return solve_curve(layout, family, rows, None, smoothness, allow_quasi)
     size = most if lam == 0 and not layout.shape else len(frame.costs)
     axes, start = np.ascontiguousarray(frame.axes[:, :size]), np.zeros(size)
     start[:fewest] = solver.coordinates[:fewest]
@@ -156,11 +160,11 @@ def solve_curve(
     penalties = Penalties(frame.costs[None, :size] * (lam != 0 or bool(layout.shape)), low, high)
     with np.errstate(divide="ignore"):
         log_lam = np.log([holding_lam(solver, lam) if layout.shape and lam == 0 else lam])
-    plan = Plan(log_lam, overdispersed=overdispersed)
+    plan = Plan(log_lam, allow_quasi=allow_quasi)
     if smoothness.df is not None and math.isnan(lam):
         plan = replace(plan, dfs=((slice(None), slice(None), smoothness.df),))
     elif smoothness.criterion:
-        seen, events = np.arange(size) < most, rows.events(family.name)
+        seen, events = np.arange(size) < most, rows.events(family)
         plan = replace(
             plan, floor=laplace.events_floor(penalties.diagonals, seen.astype(float), events)
         )
@@ -213,7 +217,7 @@ def _choose(
     guess = None
     if rule is not None:
         with contextlib.suppress(NoMaximumError):  # Only the rows can say that there is none.
-            rough = laplace.choose(rule, penalties, replace(plan, overdispersed=False), start)
+            rough = laplace.choose(rule, penalties, replace(plan, allow_quasi=False), start)
             guess = rough.mode.position, rough.log_lams
             if not plan.dfs:
                 fixed = replace(plan, log_lams=rough.log_lams)
@@ -250,11 +254,7 @@ def _shaped(
 
 
 def _why_no_maximum(family: Family, smoothest: bool) -> str:
-    cause = (
-        "x separates the 0s from the 1s, so the log odds run off to infinity"
-        if family.name == "binomial"
-        else "x separates the zero counts from the rest, so the log rate falls without limit"
-    )
+    cause = f"x separates {family.separated}, so {family.divergence}"
     if smoothest:
         return (
             f"The fit does not converge: {cause}, even for the smoothest curve. No λ can "

@@ -69,7 +69,7 @@ def for_counts(
     plan: Plan, model: ModelTerms, x: list[Floats], likelihood: Likelihood, information: Floats
 ) -> Plan:
     """With the rows of each curve by group, and no term rougher than its own events allow."""
-    response, family = likelihood.response, likelihood.family.name
+    response, family = likelihood.response, likelihood.family
     floor, groups = np.full(len(model.diagonals), -math.inf), []
     for term, lams in zip(model.terms, model.penalty_spans, strict=True):
         own = response
@@ -77,7 +77,7 @@ def for_counts(
             rows = np.flatnonzero(model.bases[term.basis].groups(x)[0] == term.level)
             groups.append((lams, rows))
             own = response.part(rows)
-        floor[lams] = events_floor(model.diagonals[lams], information, own.events(family))
+        floor[lams] = events_floor(model.diagonals[lams], information, family.events(own))
     return replace(plan, floor=floor, groups=tuple(groups))
 
 

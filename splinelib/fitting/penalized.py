@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from splinelib import progress
-from splinelib.families.response import check_family
+from splinelib.families import check_family
 from splinelib.fitting.generalized import fit_generalized
 from splinelib.fitting.least_squares import fit_least_squares
 from splinelib.fitting.quantile import fit_quantile
@@ -123,26 +123,25 @@ def penalized_spline(
     array([54.9, 54.9])
     """
     smoothness = check_smoothness(lam, df, criterion, blocks)
-    _check_loss(family, quantile, exposure)
-    if check_noise(noise, smoothness) == "ar1" and (family != "gaussian" or quantile is not None):
-        loss = "quantile" if family == "gaussian" else f'family="{family}"'
+    distribution = check_family(family, exposure)
+    by_likelihood = not distribution.is_least_squares
+    if quantile is not None and by_likelihood:
+        raise ValueError(
+            f'quantile and family="{family}" cannot be combined: each sets the loss. Give only one.'
+        )
+    if check_noise(noise, smoothness) == "ar1" and (by_likelihood or quantile is not None):
+        loss = f'family="{family}"' if by_likelihood else "quantile"
         raise ValueError(f'noise="ar1" is for least squares, not {loss}. Use noise="auto".')
     data, extra = check_data_with({"exposure": exposure}, x, y, weights, missing)
-    if family != "gaussian":
+    if by_likelihood:
         check_criterion(smoothness, f'family="{family}"')
         options = knots, degree, penalty, period, shape, order
-        return fit_generalized(data, family, extra.get("exposure"), options, smoothness, noise)
+        return fit_generalized(
+            data, distribution, extra.get("exposure"), options, smoothness, noise
+        )
     layout = lay_out(data.counted()[0], data.axis, knots, degree, penalty, period, shape, order)
     if quantile is not None:
         check_criterion(smoothness, "quantile")
         level = check_fraction(quantile, "quantile")
         return fit_quantile(data, layout, level, smoothness, knots is None, noise)
     return fit_least_squares(data, layout, smoothness, knots is None, noise)
-
-
-def _check_loss(family: str, quantile: object, exposure: object) -> None:
-    check_family(family, exposure)
-    if quantile is not None and family != "gaussian":
-        raise ValueError(
-            f'quantile and family="{family}" cannot be combined: each sets the loss. Give only one.'
-        )

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Array, Floats
+from splinelib.families import Family
 from splinelib.families.response import counted_rows
 from splinelib.inputs.data import Data
 
@@ -29,14 +30,14 @@ def design_effect(
     data: Data,
     columns: list[Floats],
     exposure: Floats | None,
-    family: str,
+    family: Family,
     noise: str,
     pilot: Callable[[float], Any],
 ) -> float:
     """What the weights must be divided by. `pilot(divisor)` is a fit with weights so divided."""
     rows, response = counted_rows(data, exposure)
-    weights = response.weights
-    if family == "gaussian" or weights is None or not response.is_whole or (weights == 1).all():
+    weights = family.repeats(response)
+    if weights is None or (weights == 1).all():
         return 1.0
 
     def residuals_at(divisor: float) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from splinelib.arrays import Array, Floats
-from splinelib.families.distributions import family_named
+from splinelib.families.gaussian import Gaussian
 from splinelib.families.response import Response
 from splinelib.inference.auto import FEW_DOF
 from splinelib.inference.band import BasisPosterior, Points, Posterior
@@ -187,7 +187,7 @@ class ModelRefit:
         """In units of `height` and of the largest weight; and which λs are to be chosen."""
         model, terms = self.model, self.model.terms
         response = Response(self.y / self.height, self.weights / self.weights.max())
-        parts = terms.design(self.points), response, family_named("gaussian")
+        parts = terms.design(self.points), response, Gaussian()
         likelihood = (
             SerialLikelihood(*parts, noise=self.noise) if self.noise else Likelihood(*parts)
         )

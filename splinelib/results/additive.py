@@ -14,11 +14,9 @@ from numpy.typing import ArrayLike
 
 from splinelib import progress
 from splinelib.arrays import Floats, read_only
-from splinelib.families.response import counted_rows
 from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.inputs.table import TableLike
 from splinelib.plotting import draw_panels
-from splinelib.results import counts
 from splinelib.results.base import AT_CAP, shaped
 from splinelib.results.model import ModelFit
 from splinelib.results.model_summary import Coefficient, aligned, p_text
@@ -106,23 +104,12 @@ class AdditiveFit(ModelFit):
             return math.nan
         if self.rho is not None:
             return -2 * self._serial_log_likelihood() + 2 * (self.df + 2)
-        extra = self.family in ("gaussian", "negative_binomial")
-        return -2 * self._log_likelihood + 2 * (self.df + extra)
+        return -2 * self._log_likelihood + 2 * (self.df + self._family.extra_df)
 
     @cached_property
     def deviance_explained(self) -> float:
         """The share of a constant model's deviance that this one removes; for Gaussian data, R²."""
-        rows, response = counted_rows(self._data, self._exposure)
-        family, weights = self._family, self.weights[rows]
-        offsets = counts.with_offset(np.zeros(len(self.y)), self._exposure)[rows]
-        level = self.intercept if family.link is None else response.level(family.name)
-        for _ in range(20):  # Newton's method; only a negative binomial with exposures needs it.
-            expansion = family.expand(level + offsets, response.y, weights)
-            step = expansion.scores.sum() / expansion.information.sum()
-            level += step if family.link is None else np.clip(step, -1, 1)
-            if abs(step) < 1e-9:
-                break
-        constant = float(weights @ family.deviances(level + offsets, response.y))
+        constant = self._family.null_deviance(self._response)
         return 1 - self._deviance / constant if constant > 0 else math.nan
 
     def linear_predictor(self, new: TableLike) -> Any:
@@ -139,7 +126,7 @@ class AdditiveFit(ModelFit):
         For a new level of a random effect, both include the variation between levels. Counts are
         whole numbers, so where they are small the interval holds more than `level`.
         """
-        if self.family == "gaussian":
+        if self._family.is_least_squares:
             raise ValueError('For a Gaussian model, use interval(new, kind="prediction").')
         return self._prediction_interval(*self._read(new), level, size)
 

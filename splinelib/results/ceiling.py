@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Array, Floats, batches
-from splinelib.families.links import LOG
 from splinelib.inference.student import multiplier
 
 _MOST_WALLS = 5000
@@ -18,7 +17,7 @@ _MOST_WALLS = 5000
 
 def loose_zeros(fit: Any) -> Array:
     """The rows with no events whose η has a standard error over 1."""
-    if fit._link is not LOG:  # Other means are bounded, or have no wall.
+    if not fit._family.zeros_bound_mean:
         return np.zeros(0, np.intp)
     rows = np.flatnonzero((fit.y == 0) & (fit.weights > 0) & np.isfinite(fit._row_eta))
     rows = (

@@ -1,4 +1,4 @@
-"""What fits to counts and proportions share, whether they have one x or several."""
+"""What fits in a family share, whether they have one x or several."""
 
 from __future__ import annotations
 
@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib.arrays import Floats
-from splinelib.families.dispersion import shows_dispersion
-from splinelib.families.distributions import Family, family_named
-from splinelib.families.prediction import amount_limits, prediction_limits
-from splinelib.families.response import counted_rows
+from splinelib.families import Family, family_named
+from splinelib.families.base import NewRows
+from splinelib.families.response import Response, counted_rows
 from splinelib.inference.checks import ALLOWED
 from splinelib.inference.diagnostics import LOOK, OK, Check
 from splinelib.inference.residuals import Residuals
@@ -80,26 +79,22 @@ class FamilyFit(MeanFit):
         return family_named(self.family, self.theta)
 
     @property
+    def _response(self) -> Response:
+        return counted_rows(self._data, self._exposure)[1]
+
+    @property
     def _is_quasi(self) -> bool:
-        """Whether this is quasi-likelihood: y holds no counts, and has its own dispersion."""
-        return self._dispersion != 1 and not counted_rows(self._data, self._exposure)[1].is_counts
+        return self._family.is_quasi(self._response, self._dispersion)
 
     @property
     def _studies_noise(self) -> bool:
         """The study takes weights for precisions, so it is misled by any that count rows."""
-        return (
-            self.noise == "auto"
-            and not counted_rows(self._data, self._exposure)[1].has_uneven_repeats
-        )
+        return self.noise == "auto" and not self._family.has_uneven_repeats(self._response)
 
     @property
     def _working(self) -> tuple[Floats, Floats]:
         """The residuals and weights of the last IRLS step. A row with no information weighs 0."""
-        slopes = self._family.mean_slope(self._row_eta)
-        values = np.divide(self.residuals, slopes, out=np.zeros(len(slopes)), where=slopes > 1e-100)
-        return values, self.weights * self._family.expected_information(self._row_eta) * (
-            slopes > 1e-100
-        )
+        return self._family.working(self._row_eta, self.residuals, self.weights)
 
     def _family_summary(self) -> dict[str, str]:
         findings = self._findings
@@ -112,15 +107,17 @@ class FamilyFit(MeanFit):
         return lines
 
     def _spread_summary(self) -> dict[str, str]:
-        lines = {} if self.theta is None else {"theta": f"{self.theta:.4g}"}
-        response = counted_rows(self._data, self._exposure)[1]
-        if response.weights is not None and response.is_whole:
-            lines["weights"] = f"they count as {response.weights.sum():,.0f} rows"
+        family, response = self._family, self._response
+        lines = {name: f"{value:.4g}" for name, value in family.parameters.items()}
+        if (repeats := family.repeats(response)) is not None:
+            lines["weights"] = f"they count as {repeats.sum():,.0f} rows"
+        if family.has_scale:
+            return lines | {"dispersion": f"{self._dispersion:.3g}"}
         if self._dispersion != 1:
             what = "λ and the band allow" if self._chose_lam else "the band allows"
-            times = f"{self._dispersion:.3g} times the {self._family.title} variance"
+            times = f"{self._dispersion:.3g} times the {family.title} variance"
             return lines | {"dispersion": f"{times}; {what} for it"}
-        if self._residual_df <= 1e-9 or not shows_dispersion(self._family, response):
+        if self._residual_df <= 1e-9 or not family.estimates_dispersion(response, allow_quasi=True):
             return lines
         found = "; no clear departure from 1" * (self.noise == "auto")
         return lines | {"dispersion": f"{self.dispersion:.3g}{found}"}
@@ -133,8 +130,7 @@ class FamilyFit(MeanFit):
             raise ValueError(
                 f"size has shape {sizes.shape}; give one value, or one for each point."
             )
-        if (sizes <= 0).any() or (self.family == "binomial" and (sizes % 1).any()):
-            raise ValueError("size must be a positive exposure, or a whole number of trials.")
+        self._family.check_sizes(sizes)
         sizes = np.broadcast_to(sizes, shape).ravel()
         eta, error = self._linear_predictor(points), self._prediction_error(points)
         factor: Floats | float = self._dispersion
@@ -144,28 +140,28 @@ class FamilyFit(MeanFit):
             dof = min(dof, found.variance.dof)
         if dof < math.inf:  # An estimated dispersion is allowed for as in Student's t.
             factor = factor * (multiplier(level, dof) / multiplier(level)) ** 2
-        limits = amount_limits if self._is_quasi else prediction_limits
-        low, high = limits(self._family, eta, error, np.asarray(factor), sizes, level)
+        new = NewRows(eta, error, sizes, factor, self._is_quasi)
+        low, high = self._family.prediction_limits(new, level)
         return shaped(low, shape), shaped(high, shape)
 
     def _family_residuals(self) -> Residuals:
         """The working residuals, with the deviance residuals by which outliers are judged."""
         values, weights = self._working
         rows = weights > 0
-        deviances = self.weights[rows] * self._family.deviances(self._row_eta[rows], self.y[rows])
+        roots = self._family.deviance_residuals(
+            self._row_eta[rows], self.y[rows], self.weights[rows]
+        )
         return replace(
             self._counted_residuals(values, weights),
-            deviance=np.sign(values[rows]) * np.sqrt(np.maximum(deviances, 0) / self._dispersion),
+            deviance=roots / math.sqrt(self._dispersion),
             family_title=self._family.title,
             spread=self._settled_spread(),
         )
 
     def _settled_spread(self) -> Check | None:
         """The check of the dispersion, where it needs no test."""
-        if not shows_dispersion(self._family, counted_rows(self._data, self._exposure)[1]):
-            return Check("spread", OK, "a yes or no has only the variance that its mean gives")
-        if self._is_quasi:
-            return Check("spread", OK, "y holds no counts, so its dispersion is estimated")
+        if reason := self._family.why_dispersion_is_untested(self._response, self._dispersion):
+            return Check("spread", OK, reason)
         if self._dispersion != 1:  # The summary gives this figure too.
             finding = (
                 f"the variance is {self._dispersion:.3g} times the {self._family.title} family's"

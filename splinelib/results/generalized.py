@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib.arrays import Floats, read_only
-from splinelib.families.links import LOG, LOGIT, Link
+from splinelib.families.links import Link
 from splinelib.inference.auto import Findings, study_counts
 from splinelib.inference.band import BasisPosterior, ClassicalBand
 from splinelib.inference.curve import BasisEstimate
@@ -75,8 +75,8 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
         return self._prediction_interval(*self._read(x_new), level, size)
 
     @property
-    def _link(self) -> Link:
-        return LOGIT if self.family == "binomial" else LOG
+    def _link(self) -> Link | None:
+        return self._family.link
 
     @property
     def _chose_lam(self) -> bool:
@@ -118,7 +118,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
     def _limits(self, x: Floats, derivative: int, level: float, kind: str) -> tuple[Floats, Floats]:
         low, high = super()._limits(x, derivative, level, kind)
         # The bound takes each count for independent evidence.
-        is_capped = self._link is LOG and not self._has_slow_reading
+        is_capped = self._family.zeros_bound_mean and not self._has_slow_reading
         if is_capped and derivative == 0 and kind == "pointwise":
             ceiling = self._ceiling(
                 x, multiplier(level, self._dispersion_dof) * self._dispersion**0.5
@@ -127,20 +127,19 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
         return low, high
 
     def _ceiling(self, at: Floats, z: float) -> Floats:
-        """A bound on the top of the band. Among zero counts the parabola in η gives none.
-
-        Past μ + z√(μ/size) + z²/(2·size), the rows at one x alone add over z² to the deviance.
-        """
+        """A bound on the top of the band. Among zero counts the parabola in η gives none."""
         sizes = self._data.weights * self._exposures
         x, place = np.unique(
             self._spline.basis.folded(self._data.x[sizes > 0]), return_inverse=True
         )
-        pooled, eta = np.bincount(place, sizes[sizes > 0]), self._curve(x)
-        tops = np.exp(eta) + z * np.sqrt(np.exp(eta) / pooled) + z * z / (2 * pooled)
-        if self.theta is not None:  # The deviance of a zero is then 2θ log(1 + μ/θ), and not 2μ.
-            theta = self.theta * np.bincount(place, self._data.weights[sizes > 0]) / pooled
-            tops = theta * np.expm1(np.minimum(tops / theta, 500))
-        binds = eta + z * self._band.standard_error(x) / self._dispersion**0.5 > np.log(tops)
+        pooled, weights = (
+            np.bincount(place, column[sizes > 0]).astype(float)
+            for column in (sizes, self._data.weights)
+        )
+        eta = self._curve(x)
+        tops = self._family.highest_mean(eta, pooled, weights, z)
+        rise = z * self._band.standard_error(x) / self._dispersion**0.5
+        binds = self._family.mean(eta + rise) > tops
         at = self._spline.basis.folded(at)
         return np.where(np.interp(at, x, binds, 0, 0) > 0, np.interp(at, x, tops), np.inf)
 

@@ -79,7 +79,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     @cached_property
     def sigma(self) -> float:
         """The noise standard deviation of a Gaussian row of weight 1: √(RSS / (n - df))."""
-        if self.family != "gaussian":
+        if not self._family.is_least_squares:
             raise AttributeError(f"A {self._family.title} model has no sigma; see dispersion.")
         return super().sigma
 
@@ -100,7 +100,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         return {"lambda": "chosen by reml"} if self._chose_lam else {}
 
     def _noise_summary(self) -> dict[str, str]:
-        if self.family != "gaussian":
+        if not self._family.is_least_squares:
             return self._family_summary()
         lines = super()._noise_summary()
         if self.rho is not None:
@@ -117,7 +117,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @property
     def _has_band(self) -> bool:
-        return self.family != "gaussian" or self._residual_df > 1e-9
+        return not self._family.is_least_squares or self._residual_df > 1e-9
 
     @cached_property
     def _estimate(self) -> ModelEstimate:
@@ -139,13 +139,13 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     @property
     def _scale(self) -> float:
         """The noise standard deviation, or the root of the dispersion that is allowed for."""
-        return self.sigma if self.family == "gaussian" else math.sqrt(self._dispersion)
+        return self.sigma if self._family.is_least_squares else math.sqrt(self._dispersion)
 
     def _classical_band(self) -> ClassicalBand:
         covariance, dof = self._covariance, self._dispersion_dof
         if self._doubt is not None:
             covariance = replace(covariance, root=np.hstack([covariance.root, self._doubt]))
-        if self.family == "gaussian" and self.noise != "classical":
+        if self._family.is_least_squares and self.noise != "classical":
             dof = self._residual_df
         return ClassicalBand(ModelPosterior(self._terms, covariance), self._scale, dof)
 
@@ -173,7 +173,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         return low, high
 
     def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
-        if self.family != "gaussian":
+        if not self._family.is_least_squares:
             return self._prediction_interval(x, x[0].shape, level, 1)
         (low, high), centre = self._limits(x, level, "prediction"), self._linear_predictor(x)
         more = self._new_level_sd(x)
@@ -230,8 +230,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @cached_property
     def _working_residuals(self) -> Floats:
-        slopes = self._family.mean_slope(self._row_eta)
-        return np.divide(self.residuals, slopes, out=np.zeros(len(slopes)), where=slopes > 1e-150)
+        return self._working[0]
 
     @cached_property
     def _gram(self) -> Gram:
@@ -247,9 +246,8 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     @cached_property
     def _log_likelihood(self) -> float:
         rows, response = counted_rows(self._data, self._exposure)
-        return float(
-            self._family.log_likelihood(self._row_eta[rows], response.y, self.weights[rows])
-        )
+        eta, weights = self._row_eta[rows], self.weights[rows]
+        return self._family.log_likelihood(eta, response.y, weights, self._dispersion)
 
     @property
     def _chose_lam(self) -> bool:
@@ -257,8 +255,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @property
     def _link_label(self) -> str:
-        prefix = {"gaussian": "", "binomial": "log odds of "}.get(self.family, "log ")
-        return prefix + self._data.y_label
+        return self._family.link_label + self._data.y_label
 
     def _refit(self, rows: Array) -> Floats:
         """The coefficients that these terms, λs and θ give for the rows of a mask."""
@@ -272,7 +269,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     # The noise.
 
     def _working_fit(self, row_order: bool = False) -> WorkingFit:
-        is_least_squares = self.family == "gaussian"
+        is_least_squares = self._family.is_least_squares
         values, weights = (self.residuals, self.weights) if is_least_squares else self._working
         return working_model(
             self._estimate,
@@ -291,7 +288,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         if self.noise == "classical" or not (self._has_band or self._chose_lam):
             return None
         if self.noise == "auto":
-            if self.family == "gaussian":
+            if self._family.is_least_squares:
                 return study(self._working_fit())
             return study_counts(self._working_fit()) if self._studies_noise else None
         studied = self._working_fit(self.time == ROW_ORDER)
@@ -355,12 +352,12 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
                 solution.penalty,
             )
             return Evidence(*problem, solution.edf, scale, dof, True)
-        diagonals, gaussian = self._terms.diagonals, self.family == "gaussian"
+        diagonals, gaussian = self._terms.diagonals, self._family.is_least_squares
         log_lams = Penalties.beside(diagonals, self._gram.diagonal).bounded(self._log_lams)
         scores = self._working_weights * self._working_residuals
         design, excess = self._terms.design(self._table.x), None
         gradient = design.transpose_times(scores)
-        if not gaussian and counted_rows(self._data, self._exposure)[1].is_sampled:
+        if self._family.is_sampled(self._response):
             excess = partial(excess_root, design, scores / self._scale, self._working_weights)
         dof = self._residual_df if gaussian else self._dispersion_dof
         problem = self._gram, self._coefficients, gradient, np.exp(log_lams) @ diagonals
@@ -380,7 +377,9 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     def _residuals_to_check(self) -> Residuals:
         return (
-            super()._residuals_to_check() if self.family == "gaussian" else self._family_residuals()
+            super()._residuals_to_check()
+            if self._family.is_least_squares
+            else self._family_residuals()
         )
 
     def _columns_to_check(self) -> Columns:
@@ -395,7 +394,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         remedies = []
         if not any(term.is_random for term in self._terms.terms):
             remedies.append("random_effect for repeated measures")
-        if self.family == "gaussian" and self.noise != "ar1" and not self._terms.blocked:
+        if self._family.is_least_squares and self.noise != "ar1" and not self._terms.blocked:
             remedies.append('noise="ar1"')
         return replace(
             super()._assumptions(),

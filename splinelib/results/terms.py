@@ -128,7 +128,7 @@ class Term(PartOfModel, Fit):
     def _plotted(self) -> Data:
         """Without the working residuals of a count model that would flatten the curve."""
         data = self._data
-        if self._model is None or self._model.family == "gaussian":
+        if self._model is None or self._model._family.is_least_squares:
             return data
         low, high = self.interval(self.x)
         margin = (high.max() - low.min()) / 2
@@ -136,7 +136,7 @@ class Term(PartOfModel, Fit):
         return replace(data, y=np.where(shown, data.y, np.nan))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
-        if self._model is not None and self._model.family != "gaussian":
+        if self._model is not None and not self._model._family.is_least_squares:
             raise ValueError(_NO_PREDICTION)
         return self._limits(x, 0, level, "prediction")
 

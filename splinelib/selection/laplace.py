@@ -1,8 +1,14 @@
 """Fit a model and choose its λs, for any family.
 
-Each round takes the least-squares problem that IRLS has ended on, and chooses λs for that. Its
-score is tilted to have the same gradient as Laplace's approximation to the restricted likelihood,
-so the rounds end at the optimum of that, as in Wood (2011). Gaussian data need only one round.
+Chapter 17, "Penalized IRLS". The λs minimize Laplace's approximation to -2 log restricted
+likelihood, as in Wood (2011). Each round of the search has three steps:
+
+1. `_examine`: at the fit that IRLS has reached, estimate the dispersion φ and a step for any θ.
+2. `_propose`: choose λs by REML for IRLS's last least-squares problem. That problem holds the
+   weights W fixed, so a linear term is added to its score to give it the gradient of Laplace's.
+3. `_advance`: run IRLS at those λs, or part of the way to them, so that the score falls.
+
+The rounds end where that gradient is zero. For least squares W is fixed, so step 2 is enough.
 """
 
 import math
@@ -11,15 +17,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from splinelib.arrays import Array, Floats
-from splinelib.families.dispersion import (
-    Dispersion,
-    dispersion_of_sums,
-    find_dispersion,
-    group_dispersion,
-    noiseless_dispersion,
-    shows_dispersion,
-)
-from splinelib.families.distributions import NegativeBinomial
+from splinelib.families.dispersion import Dispersion
 from splinelib.selection.doubt import MATTERS_BELOW_DF, doubt_root
 from splinelib.selection.sandwich import excess_root
 from splinelib.selection.several_lambdas import (
@@ -33,7 +31,7 @@ from splinelib.selection.several_lambdas import (
     unreachable_df,
 )
 from splinelib.selection.start import ROUGH, first_mode, piloted_mode
-from splinelib.selection.theta import normalizer, theta_step, with_theta_moved
+from splinelib.selection.theta import theta_step, with_theta_moved
 from splinelib.solvers.irls import (
     MANY_ROWS,
     Constraint,
@@ -62,7 +60,7 @@ class Plan:
     """How each λ is set. `log_lams` is NaN unless λ is given.
 
     `dfs` lists terms as (their coefficients, their λs, the df wanted); REML chooses the other λs,
-    none below `floor`. With `overdispersed`, counts may vary more or less than their family says,
+    none below `floor`. With `allow_quasi`, counts may vary more or less than their family says,
     and so may each of `groups`, which lists curves by group as (their λs, their rows). A Gaussian
     fit whose cost is no more than `exact` is taken to have no noise.
     """
@@ -70,7 +68,7 @@ class Plan:
     log_lams: Floats
     dfs: tuple[tuple[slice, slice, float], ...] = ()
     floor: Floats | float = -math.inf
-    overdispersed: bool = False
+    allow_quasi: bool = False
     exact: float = 0.0
     groups: tuple[tuple[slice, Array], ...] = ()
 
@@ -95,15 +93,15 @@ class Choice:
     @property
     def spread_dof(self) -> float:
         """The degrees of freedom on which a dispersion or θ was estimated; infinity if none was."""
-        if isinstance(self.likelihood.family, NegativeBinomial):
+        if self.likelihood.family.theta is not None:
             return max(self.likelihood.design.rows - float(self.mode.solution.edf.sum()), 1)
         return self.dispersion.dof
 
     def further_root(self, chosen: Array, below_df: float = MATTERS_BELOW_DF) -> Floats:
-        """Further columns for the root of V: for the doubt about λ, and for sampling weights."""
+        """Further columns for the root of V: for the uncertainty of λ, and for sampling weights."""
         likelihood, point, solution = self.likelihood, self.mode.point, self.mode.solution
         doubt, root = doubt_root(self.reml, solution, chosen, below_df), solution.covariance.root
-        if likelihood.is_quadratic or not likelihood.response.is_sampled:
+        if not likelihood.family.is_sampled(likelihood.response):
             return doubt
         scores = point.scores / math.sqrt(self.dispersion.factor)
         excess = excess_root(likelihood.design, scores, point.information, root)
@@ -111,7 +109,7 @@ class Choice:
 
 
 def events_floor(diagonals: Floats, information: Floats, events: float) -> Floats:
-    """The least log λs that leave each term no more bends than there are events.
+    """The least log λs that leave each term no more df than there are events.
 
     Laplace's approximation fails beyond that, and would choose spikes.
     """
@@ -151,27 +149,27 @@ class _Search:
     ) -> None:
         self.likelihood, self.penalties, self.plan = likelihood, penalties, plan
         self.open, self.constraint = plan.open, constraint
-        self.has_theta = isinstance(likelihood.family, NegativeBinomial)
+        family, response = likelihood.family, likelihood.response
+        self.has_theta = family.theta is not None
         self.searches = self.has_theta or bool(np.isnan(plan.log_lams).any())
         self.many_rows = likelihood.design.rows > MANY_ROWS
-        self.seeks_dispersion = plan.overdispersed and shows_dispersion(
-            likelihood.family, likelihood.response
+        # For least squares the score profiles the dispersion out.
+        self.seeks_dispersion = not likelihood.is_quadratic and family.estimates_dispersion(
+            response, plan.allow_quasi
         )
         high = penalties.high + ABOVE
         self.bounds = np.minimum(np.maximum(penalties.low - BELOW, plan.floor), high), high
-        self.contrasts = likelihood.design.rows - penalties.null_dimension
+        self.reml_dof = likelihood.design.rows - penalties.null_dimension
         first = (penalties.low + penalties.high) / 2
         if guess is not None:
             # From infinity, the rough end of the score would be lost to rounding.
             first = np.where(np.isfinite(guess[1]), guess[1], first)
-        elif self.contrasts < _FEW_ROWS and (self.has_theta or self.seeks_dispersion):
+        elif self.reml_dof < _FEW_ROWS and (self.has_theta or self.seeks_dispersion):
             first = penalties.high  # A rough first fit would leave no residuals to show a spread.
         log_lams = np.where(np.isnan(plan.log_lams), first.clip(*self.bounds), plan.log_lams)
         self.dispersion, self.reml = Dispersion(), Reml()
-        if self.seeks_dispersion and not likelihood.response.is_counts:
-            flat = likelihood.evaluate(start).eta  # The deviance of amounts is in their own unit.
-            unit = dispersion_of_sums(likelihood.family, likelihood.response, flat)
-            self.dispersion = Dispersion(unit)
+        if self.seeks_dispersion:  # The deviance of amounts is in their own unit.
+            self.dispersion = Dispersion(family.first_dispersion(response))
         self._apart: list[tuple[slice, Array]] = []  # groups with dispersions of their own
         self._own = np.ones(len(log_lams))  # for each λ, its dispersion over the model's
         self._last_step, self._stride = np.zeros(len(log_lams) + 1), 1.0
@@ -188,7 +186,7 @@ class _Search:
 
     def run(self) -> Choice:
         if self.likelihood.is_quadratic:
-            return self._run_gaussian()
+            return self._run_least_squares()
         log_lams = self.plan.log_lams
         if self.searches:
             log_lams, position = self._rounds()
@@ -266,10 +264,10 @@ class _Search:
             return aim
         return aim if np.abs(self.likelihood.design.times(move)).max() < 3 else mode.position
 
-    def _run_gaussian(self) -> Choice:
-        contrasts = self.contrasts
-        self.reml, solution, log_lams = Reml(contrasts), self.mode.solution, self.plan.log_lams
-        if contrasts == 0 or solution.cost <= self.plan.exact:
+    def _run_least_squares(self) -> Choice:
+        reml_dof = self.reml_dof
+        self.reml, solution, log_lams = Reml(reml_dof), self.mode.solution, self.plan.log_lams
+        if reml_dof == 0 or solution.cost <= self.plan.exact:
             self.plan = replace(self.plan, log_lams=np.where(self.open, np.inf, log_lams))
             self.open, log_lams = self.plan.open, self.plan.log_lams
         for _ in range(MAX_ROUNDS):
@@ -302,21 +300,23 @@ class _Search:
         eta = point.eta
         if self.searches and (self.has_theta or self.seeks_dispersion):
             eta = eta + design.times(self.mode.position - point.position)
-        variances, tilt, leverage = None, None, float(solution.edf.sum()) / design.rows
-        # With so many events for each df, the tilt would not move λ visibly.
-        ample = self.many_rows and response.events(family.name) > 200 * solution.edf.sum()
+        variances, gradient, leverage = None, None, float(solution.edf.sum()) / design.rows
+        # With so many events for each df, the change in W would not move λ visibly.
+        ample = self.many_rows and family.events(response) > 200 * solution.edf.sum()
         if self.has_theta or self._apart or not ample:
             variances = design.variances(solution.covariance)
             leverage = variances * point.information
-            tilt = design.transpose_times(leverage * family.information_slope(point.eta))
+            gradient = design.transpose_times(
+                leverage * family.information_slope(point.eta, response.y)
+            )
         if self.seeks_dispersion:
-            self.dispersion = find_dispersion(family, response, eta, leverage)
+            self.dispersion = family.dispersion(response, eta, leverage)
         factor = self.dispersion.factor
         for lams, rows in self._apart:
-            own = group_dispersion(family, response, eta, np.asarray(leverage), rows, factor)
+            own = family.group_dispersion(response, eta, np.asarray(leverage), rows, factor)
             self._own[lams] = own / factor
-        self.reml = Reml(None, factor, tilt)
-        least = 1.0 if response.is_counts else max(factor / 1e4, noiseless_dispersion(response))
+        self.reml = Reml(None, factor, gradient)
+        least = family.least_dispersion(response, factor) if self.seeks_dispersion else factor
         if factor > least and self.open.any() and not self.many_rows:
             # The excess may be a signal that a much rougher fit would follow. With few rows such a
             # fit can also hide true overdispersion, so it must win by a clear margin.
@@ -324,12 +324,12 @@ class _Search:
             total = float(
                 (point.scores**2 / information).sum() + solution.penalty @ point.position**2
             )
-            profiled = Reml(total / factor, factor, tilt, total - solution.cost, least)
+            profiled = Reml(total / factor, factor, gradient, total - solution.cost, least)
             if jump(profiled, solution, self.open, self.bounds, _CLEAR_MARGIN) is not None:
                 self.reml = profiled
-        if not self.has_theta or variances is None or tilt is None:
+        if not self.has_theta or variances is None or gradient is None:
             return 0.0, 0.0
-        drift = design.times(solution.covariance.times(tilt))
+        drift = design.times(solution.covariance.times(gradient))
         return theta_step(likelihood, eta, variances, drift, factor)
 
     def _propose(self, solution: Solution, share: float, explore: bool) -> Solution:
@@ -346,7 +346,7 @@ class _Search:
             for own in np.unique(self._own[self.open]).tolist():
                 reml = self.reml
                 if own != 1:
-                    reml = Reml(None, own * reml.dispersion, reml.tilt)
+                    reml = Reml(None, own * reml.dispersion, reml.log_det_gradient)
                 moving = self.open & (self._own == own)
                 solution = by_reml(reml, solution, moving, self.bounds, share, explore)
             if dfs:
@@ -391,7 +391,8 @@ class _Search:
         return False
 
     def _score(self, likelihood: Likelihood, mode: Mode) -> float:
-        return self.reml(mode.solution) + normalizer(likelihood) / self.dispersion.factor
+        normalizer = likelihood.family.normalizer(likelihood.response, self.dispersion.factor)
+        return self.reml(mode.solution) + normalizer
 
     def _finished(self, solution: Solution) -> Floats:
         """The log λs after one more step of Newton's method, too small for the score to check."""

@@ -1,4 +1,8 @@
-"""Choose several λs together for one least-squares problem: by REML, or for wanted dfs."""
+"""Choose several λs together for one least-squares problem: by REML, or for wanted dfs.
+
+The score is the restricted likelihood of chapter 17, "A penalty is a random effect". Newton's
+method minimizes it in log λ, with its exact gradient and Hessian.
+"""
 
 import math
 from dataclasses import dataclass
@@ -23,22 +27,25 @@ _MOST_INFLATION = 1e9
 class Reml:
     """-2 log restricted likelihood as a function of log λ, up to a constant.
 
-    It is cost / scale + log det(XᵀWX + S) - log det₊(S). If `contrasts`, the number of rows less
-    the dimension of the null space, is given, the scale is profiled out; otherwise it is
-    `dispersion`. For counts, `shift` makes the cost a χ², and a profiled scale is at least `least`.
-    In IRLS the weights W depend on the position; `tilt` is the gradient of log det through them.
+    It is cost / scale + log det(XᵀWX + S) - log det₊(S), where the cost is the penalized deviance.
+    If `reml_dof`, the number of rows less the dimension of the null space, is given, the scale is
+    profiled out; otherwise it is `dispersion`. For counts, adding `shift` makes the cost Pearson's
+    χ², and a profiled scale is at least `least`. In IRLS the weights W depend on the coefficients;
+    `log_det_gradient` is the gradient of log det(XᵀWX + S) in the coefficients, through W.
     """
 
-    contrasts: float | None = None
+    reml_dof: float | None = None
     dispersion: float = 1.0
-    tilt: Floats | None = None
+    log_det_gradient: Floats | None = None
     shift: float | None = None
     least: float = 1.0
 
     def __call__(self, solution: Solution) -> float:
         score = float(self._misfit(solution, solution.cost)) + solution.log_det
-        if self.tilt is not None:
-            score += float(self.tilt @ (solution.position - solution.quadratic.position))
+        if self.log_det_gradient is not None:
+            score += float(
+                self.log_det_gradient @ (solution.position - solution.quadratic.position)
+            )
         return score
 
     def scale(self, solution: Solution) -> float:
@@ -46,18 +53,18 @@ class Reml:
         return float(self._scales(solution, solution.cost))
 
     def _scales(self, solution: Solution, costs: Floats | float) -> Floats | float:
-        if self.contrasts is None:
+        if self.reml_dof is None:
             return self.dispersion
         if self.shift is not None:
-            return np.maximum((costs + self.shift) / self.contrasts, self.least)
+            return np.maximum((costs + self.shift) / self.reml_dof, self.least)
         # The cost is a difference, so below this it is mostly rounding.
-        return np.maximum(costs, max(1e-10 * solution.quadratic.value, 1e-300)) / self.contrasts
+        return np.maximum(costs, max(1e-10 * solution.quadratic.value, 1e-300)) / self.reml_dof
 
     def _misfit(self, solution: Solution, costs: Floats | float) -> Floats | float:
-        if self.contrasts is None:
+        if self.reml_dof is None:
             return costs / self.dispersion
         scales = self._scales(solution, costs)
-        profiled = self.contrasts * np.log(scales)
+        profiled = self.reml_dof * np.log(scales)
         return profiled if self.shift is None else profiled + (costs + self.shift) / scales
 
     def slopes(self, solution: Solution) -> tuple[Floats, Floats]:
@@ -72,11 +79,14 @@ class Reml:
             + shares @ shares.T
             - covariance.trace_products(parts)
         )
-        if self.contrasts is not None and (self.shift is None or scale > self.least):
-            hessian -= np.outer(costs, costs) / self.contrasts
-        if self.tilt is not None:
-            coupling = (parts * covariance.times(self.tilt)) @ moves
-            gradient, hessian = gradient + self.tilt @ moves, hessian - coupling - coupling.T
+        if self.reml_dof is not None and (self.shift is None or scale > self.least):
+            hessian -= np.outer(costs, costs) / self.reml_dof
+        if self.log_det_gradient is not None:
+            coupling = (parts * covariance.times(self.log_det_gradient)) @ moves
+            gradient, hessian = (
+                gradient + self.log_det_gradient @ moves,
+                hessian - coupling - coupling.T,
+            )
         return gradient, hessian + np.diag(gradient)
 
     def along(self, solution: Solution, j: int, log_lams: Floats) -> Floats:
@@ -86,11 +96,13 @@ class Reml:
         growth = (1 - removed) + ratios * removed
         shrinks, sizes = (ratios - 1) / growth, solution.position @ directions
         costs = solution.cost + shrinks @ sizes**2
-        if self.shift is None and self.contrasts is not None:
+        if self.shift is None and self.reml_dof is not None:
             costs = np.maximum(costs, 1e-8 * solution.cost)
         change = self._misfit(solution, costs) - self._misfit(solution, solution.cost)
-        if self.tilt is not None:
-            change -= shrinks @ (sizes * (solution.covariance.times(self.tilt) @ directions))
+        if self.log_det_gradient is not None:
+            change -= shrinks @ (
+                sizes * (solution.covariance.times(self.log_det_gradient) @ directions)
+            )
         own = solution.penalties.diagonals[j] > 0
         shares = solution.parts[j, own] / solution.penalty[own]
         return np.asarray(change + np.log(growth / ((1 - shares) + ratios * shares)).sum(axis=1))
@@ -168,10 +180,12 @@ def newton_step(
     """A downhill step in log λ, and the fall in the score that it promises."""
     (gradient, hessian), (low, high), at = reml.slopes(solution), bounds, solution.log_lams
     moving = open_ & np.where(gradient > 0, at > low, at < high)
-    bends, axes = np.linalg.eigh(hessian[moving][:, moving])
-    slopes = gradient[moving] @ axes
+    curvatures, directions = np.linalg.eigh(hessian[moving][:, moving])
+    slopes = gradient[moving] @ directions
     step = np.zeros(len(at))
-    step[moving] = -axes @ (slopes / np.maximum(np.abs(bends), np.abs(slopes) / 4 + 1e-9))
+    step[moving] = -directions @ (
+        slopes / np.maximum(np.abs(curvatures), np.abs(slopes) / 4 + 1e-9)
+    )
     return step, float(-gradient @ step / 2)
 
 

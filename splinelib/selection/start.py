@@ -74,7 +74,7 @@ def piloted_mode(
 
     If the few are not separated, neither is the whole. A `rough` fit ends after about one pass.
     """
-    design, events = likelihood.design, likelihood.response.events(likelihood.family.name)
+    design, events = likelihood.design, likelihood.family.events(likelihood.response)
     every = int(min(design.rows / 5000, design.rows / 30 / design.size, events / 10 / design.size))
     if every < 4 or likelihood.totals is not None:
         return None

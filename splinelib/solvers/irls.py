@@ -1,4 +1,8 @@
-"""Penalized iteratively reweighted least squares (IRLS), for every family and every design."""
+"""Penalized iteratively reweighted least squares (IRLS), for every family and every design.
+
+Theorem 17.1. Each step expands the deviance to second order about the current coefficients, which
+the code calls the `position`, and solves that penalized least-squares problem.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,14 +12,15 @@ from functools import cached_property
 import numpy as np
 
 from splinelib.arrays import Array, Floats, batches
-from splinelib.families.distributions import Family, NegativeBinomial
+from splinelib.families import Family
 from splinelib.families.response import Response
 from splinelib.solvers.least_squares import Penalties, Quadratic, Solution
 from splinelib.terms.arrow import Gram
 from splinelib.terms.design import Axes, Design
 
 MAX_STEPS = 100, 5000
-"""For a trial, or if there may be no maximum; and for a final fit, in which a spike may creep."""
+"""The first limit is for a trial fit, or one that may have no maximum. The second is for a final
+penalized fit, which has one, but may approach it slowly where the mean is near 0."""
 
 MANY_ROWS = 5000
 _PATIENCE = 10
@@ -44,7 +49,7 @@ class Likelihood:
 
     @property
     def is_quadratic(self) -> bool:
-        return self.family.link is None
+        return self.family.is_least_squares
 
     @cached_property
     def flat_gram(self) -> Gram:
@@ -158,7 +163,7 @@ def with_expected_information(
 ) -> Mode:
     """With V and the df from Fisher's information, where that is not what IRLS works with."""
     family, old, weights = likelihood.family, mode.solution, likelihood.response.weights
-    if not isinstance(family, NegativeBinomial):
+    if family.is_canonical:
         return mode
     information = family.expected_information(mode.point.eta) * (1 if weights is None else weights)
     quadratic = replace(old.quadratic, gram=likelihood.design.gram(information))

@@ -7,8 +7,8 @@ from scipy import stats
 from scipy.special import expit
 
 import splinelib as sl
-from splinelib.families.distributions import Binomial, NegativeBinomial, Poisson
-from splinelib.families.prediction import prediction_limits
+from splinelib.families import Binomial, NegativeBinomial, Poisson
+from splinelib.families.base import NewRows
 from splinelib.selection import laplace
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -244,7 +244,7 @@ def test_prediction_limits_are_the_familys_quantiles_if_the_mean_is_known(mean):
             stats.binom(np.ceil(4 * mean), expit(-1)).ppf(tails),
         ),
     ]:
-        limits = np.ravel(prediction_limits(family, eta_, none, 1.0, size, 0.9)) * size
+        limits = np.ravel(family.prediction_limits(NewRows(eta_, none, size), 0.9)) * size
         # Counts too large to sum over are approximated.
         assert_allclose(limits, expected, rtol=1e-12 if mean < 1000 else 5e-3)
 

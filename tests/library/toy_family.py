@@ -1,0 +1,42 @@
+"""A family from outside the package. It is no count, has a scale, and its link is not canonical."""
+
+import numpy as np
+from scipy import stats
+
+from splinelib.families.base import Expansion, Family, weighted
+from splinelib.families.links import LOG
+
+
+def inverse_gaussian(mean, dispersion):
+    return stats.invgauss(mean * dispersion, scale=1 / dispersion)
+
+
+class InverseGaussian(Family):
+    """Positive amounts of variance φμ³."""
+
+    name, title, link = "inverse_gaussian", "inverse Gaussian", LOG
+
+    def check_support(self, data):
+        data.refuse(data.y <= 0, "y", "non-positive", "this family takes positive amounts")
+
+    def variance(self, eta):
+        return self.mean(eta) ** 3
+
+    def deviances(self, eta, y):
+        return (y / self.mean(eta) - 1) ** 2 / y
+
+    def log_likelihood(self, eta, y, weights, dispersion):
+        return float(inverse_gaussian(self.mean(eta), dispersion / weights).logpdf(y).sum())
+
+    def expand(self, eta, y, weights):
+        information = weighted(np.exp(-eta), weights)  # Fisher's; the observed may be negative.
+        value = float(weighted(self.deviances(eta, y), weights).sum())
+        return Expansion(value, value, information * (y * np.exp(-eta) - 1), information)
+
+    def information_slope(self, eta, y):
+        return -1.0
+
+    def prediction_limits(self, new, level):
+        mean = self.mean(new.eta)
+        pooled = inverse_gaussian(mean, new.dispersion / new.size + new.error**2 / mean)
+        return pooled.ppf((1 - level) / 2), pooled.ppf((1 + level) / 2)
