@@ -26,6 +26,7 @@ from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Table, TableLike, check_model_table
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
+from splinelib.selection.basis_size import grow
 from splinelib.selection.start import SeparationError
 from splinelib.selection.term_size import first_requests, refined
 from splinelib.solvers.irls import Likelihood, NoMaximumError, with_expected_information
@@ -136,13 +137,13 @@ def additive_model(
         fitter.time = find_time(independent)
         roomier = [with_knots_for(request, fitter.time, independent) for request in requests]
         requests = roomier if fits_limits(roomier) else requests
-    while True:
-        fitter.fit(requests)
-        finer_requests, at_cap = refined(requests, *fitter.evidence(), noise_test(noise))
-        if finer_requests is None:
-            return fitter.result(at_cap)
-        requests = finer_requests
-        progress.stage(f"{sum(request.size for request in requests):,} coefficients")
+    _, at_cap = grow(
+        requests,
+        fitter.fit,
+        lambda last, _: refined(last, *fitter.evidence(), noise_test(noise)),
+        lambda finer: f"{sum(request.size for request in finer):,} coefficients",
+    )
+    return fitter.result(at_cap)
 
 
 def _with_weights_over(table: Table, divisor: float) -> Table:

@@ -20,7 +20,7 @@ from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness
 from splinelib.inputs.survival import check_survival
 from splinelib.results.hazard import HazardFit
-from splinelib.selection.basis_size import is_limiting
+from splinelib.selection.basis_size import grow, is_limiting, knots_of
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.irls import NoMaximumError
 from splinelib.solvers.quadrature import FINE_CELLS, graded, graded_cells
@@ -124,10 +124,10 @@ def hazard_spline(
     if smoothness.criterion and is_bare:  # Any bend would become a spike at one of these times.
         line = _solve(follow_up, layout, replace(smoothness, lam=np.inf, criterion=None))
         curve = replace(line, criterion=smoothness.criterion)
+    elif knots is None and smoothness.criterion:
+        curve, at_cap = _grown(follow_up, layout, smoothness)
     else:
         curve = _solve(follow_up, layout, smoothness)
-        if knots is None and smoothness.criterion:
-            curve, at_cap = _grown(curve, follow_up, smoothness)
     solved = curve.fields(len(x))
     if smoothness.criterion:  # Few events often choose a line, whose own band is too narrow.
         root = np.hstack([curve.root, curve.doubt(np.inf)])
@@ -187,26 +187,27 @@ def _hazard_of(curve: SolvedCurve) -> Callable[[Floats], Floats]:
     return lambda times: LOG.mean(spline(times))
 
 
-def _grown(
-    curve: SolvedCurve, follow_up: FollowUp, smoothness: Smoothness
-) -> tuple[SolvedCurve, bool]:
+def _grown(follow_up: FollowUp, layout: Layout, smoothness: Smoothness) -> tuple[SolvedCurve, bool]:
     """Add knots while the martingale residuals show a pattern. Says if the cap was met first."""
     count = DEFAULT_KNOTS
-    while True:
-        breaks = curve.layout.breaks
+
+    def refine(last: Layout, curve: SolvedCurve) -> tuple[Layout | None, bool]:
+        nonlocal count
+        breaks = last.breaks
         cells = follow_up.residuals(graded_cells(breaks, FINE_CELLS), _hazard_of(curve))
         # A basis that is half spent is grown for want of rows to test. A cell stands for many.
         df = min(float(curve.choice.mode.solution.edf.sum()), len(breaks) / 2)
         if not is_limiting(cells[0], breaks, cells[1], df):
-            return curve, False
+            return None, False
         if count >= MAX_ITERATED_KNOTS:
-            return curve, True
+            return None, True
         count = min(GROWTH * count, MAX_ITERATED_KNOTS)
         finer = _breaks_among(follow_up, count)
         if len(finer) <= len(breaks) or len(breaks) > 2 * len(follow_up.distinct):
-            return curve, False
-        progress.stage(f"{len(finer) - 2} knots")
-        curve = _solve(follow_up, replace(curve.layout, breaks=finer), smoothness)
+            return None, False
+        return last.on(finer), False
+
+    return grow(layout, lambda finer: _solve(follow_up, finer, smoothness), refine, knots_of)
 
 
 def _breaks_among(follow_up: FollowUp, count: int) -> Floats:

@@ -291,7 +291,9 @@ class FunctionTerm(TableTerm):
 def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm | FunctionTerm:
     term, raw, table = model._terms.terms[j], model._raw_basis(j), model._table
     names, span = list(table.columns), model._terms.spans[j]
-    partial = model._working_residuals + model._term_values(j, table.x)
+    partial = raw.partial_residuals(
+        table.x, model._term_values(j, table.x), model._working_residuals
+    )
     rows = slice(None) if term.level is None else raw.groups(table.x)[0] == term.level
     columns = {}
     for place in raw.arguments:

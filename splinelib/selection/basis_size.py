@@ -1,7 +1,8 @@
 """How many knots a default basis needs, so that the penalty and not the basis decides the fit.
 
 A fit starts on a small basis. While its residuals still show a pattern along x, it is made again
-on three times as many knots, up to a cap.
+on three times as many knots, up to a cap. `grow` is that loop and `is_limiting` its test, for
+curves, hazards and the terms of a model alike.
 """
 
 import math
@@ -39,9 +40,31 @@ _SIGNIFICANT, _BEYOND_CHANCE = 3.0, 6.0
 _GROWN = 50
 """More breaks than any default basis starts with."""
 
+_Basis = TypeVar("_Basis")
 _Fit = TypeVar("_Fit")
+_Cap = TypeVar("_Cap")
 IsNoise = Callable[[Floats, Floats], bool]
 """Given x and the scores: whether their pattern is correlated noise, which needs no knots."""
+
+
+def grow(
+    basis: _Basis,
+    fit_on: Callable[[_Basis], _Fit],
+    refine: Callable[[_Basis, _Fit], tuple[_Basis | None, _Cap]],
+    describe: Callable[[_Basis], str],
+) -> tuple[_Fit, _Cap]:
+    """Fit on ever finer bases, until `refine` offers none. It also says what has met its cap."""
+    while True:
+        fit = fit_on(basis)
+        finer, at_cap = refine(basis, fit)
+        if finer is None:
+            return fit, at_cap
+        basis = finer
+        progress.stage(describe(basis))
+
+
+def knots_of(layout: Layout) -> str:
+    return f"{len(layout.breaks) - 2} knots"
 
 
 def grown(
@@ -54,7 +77,7 @@ def grown(
     expected_df: float | None = None,
     is_noise: IsNoise | None = None,
 ) -> tuple[_Fit, bool]:
-    """The fit on default knots that do not limit it, and whether their cap was met first.
+    """A curve on default knots that do not limit it, and whether their cap was met first.
 
     `examine(fit)` gives the scores and the df that `is_limiting` takes. A given λ means something
     only on a known basis, so it keeps `layout`. Where there will be no scores to test, the first
@@ -63,16 +86,15 @@ def grown(
     if smoothness.lam is not None:
         return fit_on(layout), False
     x = layout.folded(x)
+
+    def refine(last: Layout, fit: _Fit) -> tuple[Layout | None, bool]:
+        if smoothness.df is not None or not is_limiting(x, last.breaks, *examine(fit), is_noise):
+            return None, False
+        finer = finer_breaks(x, last.breaks, cap)
+        return None if finer is None else last.on(finer), len(last.breaks) - 2 >= cap
+
     breaks = starting_breaks(x, layout.breaks, smoothness.df or expected_df, cap)
-    while True:
-        fit = fit_on(layout.on(breaks))
-        if smoothness.df is not None or not is_limiting(x, breaks, *examine(fit), is_noise):
-            return fit, False
-        finer = finer_breaks(x, breaks, cap)
-        if finer is None:
-            return fit, len(breaks) - 2 >= cap
-        breaks = finer
-        progress.stage(f"{len(breaks) - 2} knots")
+    return grow(layout.on(breaks), fit_on, refine, knots_of)
 
 
 def starting_breaks(x: Floats, even: Floats, df: float | None, cap: int) -> Floats:

@@ -53,18 +53,21 @@ def refined(
 
 
 def _is_limiting(request: Request, scores: Floats, df: float, is_noise: IsNoise | None) -> bool:
-    columns = request.spec.folded(request)
+    columns, scores = request.spec.misfit(request, scores)
     x = columns[0] if len(columns) == 1 else _z_order(*columns)
     if request.codes is not None:  # The groups are laid end to end.
         groups = request.codes.searchsorted(request.rows[request.spec.group])
         x = groups + (x - x.min()) / (2 * np.ptp(x))
-    return is_limiting(
-        x, np.empty(request.size + 1), scores, df, is_noise if len(columns) == 1 else None
-    )
+    # The test needs only the number of breaks, which is about that of a curve of the same size.
+    breaks = np.empty(request.size + 1)
+    return is_limiting(x, breaks, scores, df, is_noise if len(columns) == 1 else None)
 
 
 def _z_order(u: Floats, v: Floats) -> Floats:
-    """A place for each point on a path through the plane, whose every stretch is a compact cell."""
+    """Each point's place on Morton's Z-order curve through the plane.
+
+    Points that are close on it are close in the plane, so the test for one x serves for two.
+    """
     cells = np.arange(1 << _BITS)
     spread = sum(((cells >> bit) & 1) << (2 * bit) for bit in range(_BITS))
     places = []

@@ -102,6 +102,10 @@ class RawBasis(ABC):
         own = Axes(slice(start, start + size), slice(0, size), None)
         return Design(strips_of([self], [0], x), self.size, [own], size).times(coefficients)
 
+    def partial_residuals(self, x: Sequence[Floats], values: Floats, residuals: Floats) -> Floats:
+        """The points to draw about a fitted term, which has these `values` at the rows x."""
+        return values + residuals
+
 
 class SplineBasis(RawBasis):
     """B-splines in one column (chapter 6), or the products of those in two (chapter 10)."""

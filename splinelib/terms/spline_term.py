@@ -84,7 +84,11 @@ class SplineTerm(Term):
             breaks.append(place_breaks(rows[name], axis, wanted, period, table.mention(name)))
         return tuple(breaks)
 
+    def misfit(self, request: Request, scores: Floats) -> tuple[list[Floats], Floats]:
+        return self.folded(request), scores
+
     def folded(self, request: Request) -> list[Floats]:
+        """Its columns, each moved into its first period if it has one."""
         periods = self.each_column(self.period, "period")
         return [
             x if period is None else wrap(x, breaks[0], breaks[-1])

@@ -151,9 +151,9 @@ class Term(ABC):
         """The term to start from where a second fit would cost more than spare knots do."""
         return self
 
-    def folded(self, request: Request) -> list[Floats]:
-        """Its columns, each moved into its first period if it has one."""
-        return request.x
+    def misfit(self, request: Request, scores: Floats) -> tuple[list[Floats], Floats]:
+        """One or two columns, and the scores whose pattern over those would call for more knots."""
+        return request.x, scores
 
     def finer_breaks(self, request: Request) -> tuple[tuple[Floats, ...], bool]:
         """The next knots to try, and whether the present ones are at their cap."""

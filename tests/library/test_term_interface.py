@@ -72,6 +72,25 @@ class GroupWaves(Term):
         return basis, [ModelTerm(self.name, type(self), None, penalties, np.zeros(2))]
 
 
+class ScaledCosineBasis(CosineBasis):
+    @property
+    def arguments(self):
+        return self.columns[:1]
+
+    def rows(self, x):
+        return super().rows(x) * x[self.columns[1]][:, None]
+
+    def partial_residuals(self, x, values, residuals):
+        return (values + residuals) / x[self.columns[1]]
+
+
+class ScaledCosines(Cosines):
+    """A cosine series in its first column, which multiplies its second."""
+
+    def lay_out(self, request, model):
+        return ScaledCosineBasis(**request.places), super().lay_out(request, model)[1]
+
+
 RNG, N = np.random.default_rng(0), 240
 TABLE = {"a": RNG.random(N), "b": RNG.random(N), "g": np.arange(N) % 3, "id": np.arange(N) // 20}
 WEIGHTS, NOISE = RNG.uniform(0.5, 2, N), RNG.normal(0, 0.3, N)
@@ -189,6 +208,15 @@ def test_a_term_from_outside_is_found_where_it_matters_and_only_there(family):
     y = signal + 4 * NOISE if family == "gaussian" else signal + 4 * NOISE > 0
     fit = sl.additive_model(TABLE, y, terms=[Cosines(("a",)), Cosines(("b",))], family=family)
     assert fit.terms["a"].p_value < 0.001 and fit.terms["b"].p_value > 0.05
+
+
+def test_a_term_may_be_called_on_fewer_columns_than_it_reads():
+    table = {"a": TABLE["a"], "scale": 1 + TABLE["b"]}
+    wave = np.cos(2 * np.pi * table["a"])
+    y = table["scale"] * wave + NOISE / 100
+    term = sl.additive_model(table, y, terms=[ScaledCosines(("a", "scale"))]).terms["a:scale"]
+    assert term.columns == ("a",)
+    assert_allclose([term(table), term.y], [wave, wave], atol=4 * NOISE.std() / 100)
 
 
 def test_several_random_effects_of_one_term_give_the_same_fit_in_blocks(monkeypatch):
