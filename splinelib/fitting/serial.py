@@ -7,8 +7,10 @@ from functools import cache
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.scan import Refit, Scan, scan_lam, scan_rho, span_in_gaps, tie_ratio
+from splinelib.inference.scan import Refit, Scan, scan_lam, scan_rho, tie_ratio
 from splinelib.inference.working_fit import ROW_ORDER
+from splinelib.noise.ar1 import SerialNoise, span_in_gaps
+from splinelib.noise.series import Series
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.basis_size import starting_breaks
@@ -21,8 +23,7 @@ from splinelib.selection.correlation import (
 )
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.least_squares import Penalties
-from splinelib.solvers.serial_model import SerialLikelihood, SerialNoise
-from splinelib.solvers.series import Series
+from splinelib.solvers.serial_model import SerialLikelihood
 from splinelib.terms.smooth import MOST_KNOTS
 from splinelib.terms.term import Request, View
 
@@ -111,7 +112,4 @@ def choose_with_rho(
         choice, deviance = choice_at(z)
         return deviance, choice.mode.solution.cost > plan.exact
 
-    times = time.series.distinct
-    return choice_at(search_rho(profile, len(times) - 1 if time.by_rank else span_in_gaps(times)))[
-        0
-    ]
+    return choice_at(search_rho(profile, span_in_gaps(time.series.distinct, time.by_rank)))[0]

@@ -34,8 +34,8 @@ from splinelib.inference.neighbours import Neighbours, sd_from_differences
 from splinelib.inference.scan import scan_lam
 from splinelib.inference.variance import VarianceFunction, find_variance, kurtosis_ratio
 from splinelib.inference.working_fit import LEAST_ROWS, Mixture, Ordering, WorkingFit, mixture_of
+from splinelib.noise.series import Series
 from splinelib.selection.basis_size import IsNoise
-from splinelib.solvers.series import Series
 
 FEW_DOF = 15
 """With fewer residual degrees of freedom, the band is averaged over λ."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.solvers.series import Series
+from splinelib.noise.series import Series
 
 MOST_CELLS = 512
 """Longer series are averaged in runs of equal length, which keeps their slow noise as it is."""

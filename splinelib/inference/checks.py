@@ -21,9 +21,9 @@ from splinelib.inference.variance import VarianceFunction
 from splinelib.inference.working_fit import ROW_ORDER, WorkingFit
 from splinelib.inputs.data import check_data
 from splinelib.inputs.options import Smoothness
+from splinelib.noise.series import Series
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
-from splinelib.solvers.series import Series
 
 _FITTED = "the fitted value"
 ALLOWED = "; the band allows for it"
@@ -215,7 +215,7 @@ def _left_out_df(rows: Residuals) -> float | None:
     if len(problem.knots) < 4:
         return None
     lam = choose_lam(problem, Smoothness(None, None, "loocv", 10))[0]
-    finite = np.array([1 / max(problem.flexibility(lam), 1e-300)])
+    finite = np.array([problem.bounded(lam)])
     own = np.average(
         (rows.values / problem.height / rows.residual_shares) ** 2, weights=rows.weights
     )

@@ -24,8 +24,9 @@ from splinelib.inference.features import Features, Shape
 from splinelib.inference.mixture import representatives
 from splinelib.inference.scan import least_deviance
 from splinelib.inference.variance import kurtosis_ratio, price_of_parameter
+from splinelib.noise.whitener import Whitener
 from splinelib.solvers.criteria import BATCH
-from splinelib.solvers.kalman.noise_filter import Whitener, likelihood_terms
+from splinelib.solvers.kalman.noise_filter import likelihood_terms
 from splinelib.solvers.problem import profiled
 
 CLEAR = 2.71

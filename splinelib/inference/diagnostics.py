@@ -17,7 +17,7 @@ from splinelib.inference.neighbours import Neighbours
 from splinelib.inference.student import multiplier
 from splinelib.inference.variance import VarianceFunction
 from splinelib.inference.working_fit import WorkingFit
-from splinelib.solvers.series import Series
+from splinelib.noise.series import Series
 
 OK, LOOK, UNSURE = "ok", "look", "cannot tell"
 LEVEL = 0.01

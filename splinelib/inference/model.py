@@ -23,13 +23,14 @@ from splinelib.inference.variance import Covariate
 from splinelib.inference.working_fit import ROW_ORDER, Mixture, Ordering, WorkingFit, rounding
 from splinelib.inputs.data import check_data
 from splinelib.inputs.table import Table
+from splinelib.noise.ar1 import SerialNoise
+from splinelib.noise.series import Series
 from splinelib.selection import laplace
 from splinelib.selection.doubt import doubt_root
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.kalman.problem import SmoothingProblem
 from splinelib.solvers.least_squares import Penalties, Quadratic, Solution
-from splinelib.solvers.serial_model import SerialLikelihood, SerialNoise
-from splinelib.solvers.series import Series
+from splinelib.solvers.serial_model import SerialLikelihood
 from splinelib.terms.arrow import Covariance
 from splinelib.terms.design import Design
 from splinelib.terms.model import ModelTerms

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from splinelib.arrays import Floats
-from splinelib.solvers.series import Series
+from splinelib.noise.series import Series
 
 _ORDER = 6
 _MOST_DIFFERENCES = 10_000

@@ -13,6 +13,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.inference.band import Posterior
 from splinelib.inference.mixture import Component, Curve, representatives
+from splinelib.noise.ar1 import largest_z, span_in_gaps
 from splinelib.solvers.criteria import BATCH
 from splinelib.solvers.problem import profiled
 
@@ -119,9 +120,8 @@ def scan_lam(refit: Refit) -> Scan:
 
 def scan_rho(refit: Refit, by_rank: bool, times: Floats) -> list[Scan]:
     """Scans on a grid of ρ, up to the ρ whose correlation time is the whole span of `times`."""
-    steps = len(times) - 1 if by_rank else span_in_gaps(times)
     done: dict[float, Scan] = {}
-    grid = np.linspace(0, math.atanh(math.exp(-1 / steps)), _RHO_POINTS)
+    grid = np.linspace(0, largest_z(span_in_gaps(times, by_rank)), _RHO_POINTS)
     while True:
         for z in grid.round(12).tolist():
             if z not in done:
@@ -134,11 +134,6 @@ def scan_rho(refit: Refit, by_rank: bool, times: Floats) -> list[Scan]:
         grid = np.linspace(grid[first], grid[last], 2 * (last - first) + 1)
     edges = np.tanh(np.clip(np.append(grid - step / 2, grid[-1] + step / 2), 0, None))
     return [replace(s, priors=s.priors * w) for s, w in zip(scans, np.diff(edges), strict=True)]
-
-
-def span_in_gaps(times: Floats) -> float:
-    gaps = np.diff(times)
-    return min(float(gaps.sum() / np.median(gaps)), 1e12)
 
 
 def tie_ratio(refit: Refit, rho: float, by_rank: bool) -> float:

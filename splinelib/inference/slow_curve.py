@@ -16,9 +16,9 @@ from splinelib.inference.cells import Cells
 from splinelib.inference.correlation import Finding, NoiseModel
 from splinelib.inference.mixture import Component
 from splinelib.inference.working_fit import Mixture
+from splinelib.noise.whitener import Whitener
 from splinelib.selection.averaging import lam_shares
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
-from splinelib.solvers.kalman.noise_filter import Whitener
 from splinelib.solvers.problem import profiled
 from splinelib.solvers.reduction import Reduced
 

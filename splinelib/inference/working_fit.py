@@ -18,7 +18,7 @@ from splinelib.inference.correlation import LEAST_CELLS, Finding
 from splinelib.inference.mixture import Component
 from splinelib.inference.scan import Refit, Scan, components
 from splinelib.inference.variance import Covariate
-from splinelib.solvers.series import MONTHS, Series
+from splinelib.noise.series import MONTHS, Series
 
 LEAST_ROWS = 20
 """With fewer rows, neither a changing variance nor correlation is looked for."""

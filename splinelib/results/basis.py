@@ -9,6 +9,9 @@ import numpy as np
 from splinelib.arrays import Floats, batches, read_only
 from splinelib.inference.band import BasisPosterior, ClassicalBand
 from splinelib.inference.curve import BasisEstimate
+from splinelib.noise.ar1 import SerialNoise
+from splinelib.noise.base import Noise
+from splinelib.noise.independent import IndependentNoise
 from splinelib.results.least_squares import LeastSquaresCurve, LinearSmoother
 from splinelib.results.spline import SplineFit
 from splinelib.solvers.serial_basis import SerialBasisProblem
@@ -36,15 +39,21 @@ class LeastSquaresSpline(LeastSquaresCurve, SplineFit):
     def _median_gap(self) -> float:
         return self._problem.median_gap
 
+    @cached_property
+    def _noise_model(self) -> Noise:
+        """For the rows whose weight is not zero."""
+        weights = self._data.weights[self._data.weights > 0]
+        if self.rho is None:
+            return IndependentNoise(weights)
+        return SerialNoise(self._problem.series, weights, self.rho, self._by_rank)
+
     def _precision_times_factor(self, posterior: BasisPosterior) -> Floats:
         """G, for which the smoother matrix is ``posterior.factor(x) @ G.T``."""
-        data = self._data
-        if self.rho is None:
-            return np.asarray(posterior.factor(data.x) * data.weights[:, None])
-        problem = self._problem
-        return problem.precision_times(
-            posterior.factor(problem.series.distinct), data.x, data.weights
-        )
+        x, counted = self._data.x, self._data.weights > 0
+        factor = posterior.factor(x)
+        product = np.zeros(factor.shape)
+        product[counted] = self._noise_model.precision_times(factor[counted])
+        return product
 
     def _leverage(self, posterior: BasisPosterior) -> Floats:
         data = self._data
@@ -75,7 +84,7 @@ class BasisFit(LinearSmoother, LeastSquaresSpline):
 
     def _score(self, criterion: str, blocks: int) -> float:
         problem = self._problem
-        lams = np.array([problem.solver.bounded(self._spline.lam)])
+        lams = np.array([problem.bounded(self._spline.lam)])
         height = problem.rows.height
         return float(problem.scores(criterion, blocks, lams)[0]) * height * height
 

@@ -30,6 +30,8 @@ from splinelib.inference.residuals import Columns, Residuals
 from splinelib.inference.student import multiplier
 from splinelib.inference.term_tests import Evidence, TermTest
 from splinelib.inference.working_fit import ROW_ORDER, WorkingFit
+from splinelib.noise.ar1 import SerialNoise
+from splinelib.noise.series import Series
 from splinelib.results import ceiling, counts
 from splinelib.results.base import OrderedFit
 from splinelib.results.counts import FamilyFit
@@ -38,8 +40,6 @@ from splinelib.results.table import TableFit
 from splinelib.selection.sandwich import excess_root
 from splinelib.solvers.irls import Likelihood, irls
 from splinelib.solvers.least_squares import Penalties
-from splinelib.solvers.serial_model import SerialNoise
-from splinelib.solvers.series import Series
 from splinelib.terms.arrow import Covariance, Gram
 from splinelib.terms.basis import RawBasis
 from splinelib.terms.model import ModelTerms

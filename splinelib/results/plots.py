@@ -9,8 +9,8 @@ from splinelib.arrays import Array, Floats
 from splinelib.inputs.data import Data
 from splinelib.inputs.levels import Levels
 from splinelib.inputs.table import Table
+from splinelib.noise.series import Series
 from splinelib.plotting import Plot, colours
-from splinelib.solvers.series import Series
 
 _MOST_QUANTILES = 1000
 

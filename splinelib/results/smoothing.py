@@ -101,7 +101,7 @@ class SmoothingFit(LinearSmoother):
         problem = self._problem
         if criterion == "reml" and self._scaled_lam == 0 and problem.tied_ss > 0:
             return math.inf
-        lam = 1 / max(problem.flexibility(self._scaled_lam), 1e-300)
+        lam = problem.bounded(self._scaled_lam)
         score = float(problem.scores(criterion, blocks, np.array([lam]))[0])
         # NaN arises only where a row left out is one of the points that fix the null space.
         return math.inf if math.isnan(score) else score * problem.height * problem.height

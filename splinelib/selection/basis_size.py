@@ -17,7 +17,7 @@ from splinelib.bases.knots import adapted_breaks
 from splinelib.bases.piecewise import locate
 from splinelib.compiling import compiled
 from splinelib.inputs.options import Smoothness
-from splinelib.solvers.series import Series
+from splinelib.noise.series import Series
 from splinelib.terms.layout import Layout
 from splinelib.terms.margins import finer_breaks
 

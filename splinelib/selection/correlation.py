@@ -11,6 +11,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
+from splinelib.noise.ar1 import largest_z, span_in_gaps
 from splinelib.selection import search
 from splinelib.selection.one_lambda import choose_filtered_lam, choose_lam, rescaled
 from splinelib.solvers.kalman.problem import SmoothingProblem
@@ -89,7 +90,7 @@ def _search_both_ways(
     would force ρ to 0, and the band would be far too narrow.
     """
     gaps = np.diff(times)
-    z = search_rho(lambda z: profile(z, False), float(gaps.sum() / np.median(gaps)))
+    z = search_rho(lambda z: profile(z, False), span_in_gaps(times))
     if gaps.max() > 1.2 * gaps.min():  # Otherwise the two are all but the same, as for months.
         other = search_rho(lambda z: profile(z, True), len(gaps))
         if profile(other, True)[0] < profile(z, False)[0] - CLEAR_GAIN:
@@ -100,18 +101,15 @@ def _search_both_ways(
 def search_rho(profile: Callable[[float], tuple[float, float]], lags: float) -> float:
     """The best z = artanh ρ, for data that span `lags` gaps: on a grid, then in its lowest dip.
 
-    ρ goes from 0 to where the correlation between the ends of the data is 1/e. Beyond that the
-    noise would be a level, which the curve has already.
-
-    `profile(z)` gives the deviance, and 0 beside it if the curve passes through every point, which
-    leaves no residuals to be correlated.
+    `profile(z)` gives the deviance, and False beside it if the curve passes through every point,
+    which leaves no residuals to be correlated.
     """
-    top = math.atanh(math.exp(-1 / min(lags, 1e12)))
+    top = largest_z(lags)
     steps = math.ceil((top - _FIRST_LOOK[-1]) / _GRID_STEP)
     grid = [*_FIRST_LOOK, *np.linspace(_FIRST_LOOK[-1], top, steps + 1)[1:].tolist()]
     values = [profile(z)[0] for z in grid]
     best = int(np.argmin(values))
-    if profile(grid[best])[1] > 0 and values[0] - values[best] > 1e-6:
+    if profile(grid[best])[1] and values[0] - values[best] > 1e-6:
         return search.refine_on_grid(lambda z: profile(z)[0], grid, values, _TOLERANCE)
     return 0.0
 

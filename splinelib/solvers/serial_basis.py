@@ -9,12 +9,13 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
+from splinelib.noise.ar1 import steps_between
+from splinelib.noise.series import Series
 from splinelib.solvers import criteria
 from splinelib.solvers.basis_problem import BasisProblem, ScaledRows
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.reduction import Reduced
-from splinelib.solvers.series import Series
-from splinelib.solvers.whitening import SerialRows, inverse_correlation_times, steps_between
+from splinelib.solvers.serial_rows import SerialRows
 
 
 class SerialBasisProblem(BasisProblem):
@@ -88,17 +89,6 @@ class SerialBasisProblem(BasisProblem):
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
         cost, log_det = self.solver.likelihood_terms(lams)
         return cost, log_det + self._log_det
-
-    def precision_times(self, curves: Floats, x: Floats, weights: Floats) -> Floats:
-        """Σ⁻¹ @ curves, spread over the rows at x; `curves` has a row for each distinct x.
-
-        Σ is the covariance of the means at the distinct x, whose inverse is tridiagonal.
-        """
-        roots = np.sqrt(self.series.merged(self.rows.y, self.rows.weights)[1])[:, None]
-        phi = (self.rho or 0.0) ** steps_between(self.series.distinct, self.by_rank)[:, None]
-        weighted = inverse_correlation_times(phi, curves * roots)
-        place = np.maximum(self.series.distinct.searchsorted(x, side="right") - 1, 0)
-        return np.asarray((weighted / roots)[place] * weights[:, None])
 
     def root(self, lam: float) -> Floats:
         """A square root of the coefficients' covariance, for noise of variance 1 at weight 1."""

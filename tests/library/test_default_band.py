@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import splinelib as sl
-from splinelib.solvers.kalman.noise_filter import Whitener
+from splinelib.noise.whitener import Whitener
 from tests.library.default_band_reference import default_band, wiener
 from tests.library.noise_designs import ar1, holds, positions, slow_signal
 

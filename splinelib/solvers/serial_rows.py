@@ -1,7 +1,10 @@
-"""Least squares under AR(1) noise, by whitening the rows in O(n).
+"""Least squares under AR(1) noise, by whitening the rows in O(n) (chapter 11).
 
 If neighbouring noise values have the correlation φᵢ, then (rowᵢ - φᵢ·rowᵢ₋₁) / √(1 - φᵢ²) has
 independent noise of the same variance, and ordinary least squares applies to those rows.
+
+`noise.whitener` gives the same rows, but dense. This keeps a B-spline row sparse, so that each ρ
+costs O(n) whatever the number of knots.
 """
 
 import math
@@ -14,23 +17,6 @@ from splinelib.compiling import compiled
 from splinelib.solvers.reduction import Reduced
 
 _EPSILON = float(np.finfo(float).eps)
-# Closer readings count as this many median gaps apart, so that 1 - φ² keeps its digits.
-_LEAST_STEP = 1e-8
-
-
-def steps_between(times: Floats, by_rank: bool = False) -> Floats:
-    """The distances between rising times, in median gaps; `by_rank` counts each as one."""
-    gaps = np.diff(times)
-    if by_rank:
-        return np.ones(len(gaps))
-    return np.asarray(np.maximum(gaps / np.median(gaps[gaps > 0]), _LEAST_STEP))
-
-
-def inverse_correlation_times(phi: Floats, values: Floats) -> Floats:
-    """R⁻¹ @ values, in place. R⁻¹ is tridiagonal: it is the whitening step, then its transpose."""
-    values[1:] = (values[1:] - phi * values[:-1]) / ((1 - phi) * (1 + phi))
-    values[:-1] -= phi * values[1:]
-    return values
 
 
 @compiled

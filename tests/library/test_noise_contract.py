@@ -1,0 +1,63 @@
+"""Every model of the noise keeps the contract of `Noise`, against its dense covariance."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import splinelib as sl
+from splinelib.noise.ar1 import SerialNoise
+from splinelib.noise.independent import IndependentNoise
+from splinelib.noise.series import Series
+
+RNG = np.random.default_rng(0)
+ROWS = 40
+X, WEIGHTS = RNG.uniform(0, 20, ROWS), RNG.uniform(0.5, 2, ROWS)
+
+
+def serial(x, rho, by_rank=False, tie_ratio=1.0, share=1.0):
+    """The noise, and the covariance that its docstring states."""
+    times, place = np.unique(x, return_inverse=True)
+    steps = np.arange(len(times)) if by_rank else times / np.median(np.diff(times))
+    correlation = share * rho ** np.abs(steps - steps[:, None]) + (1 - share) * np.eye(len(times))
+    totals = np.bincount(place, WEIGHTS)
+    between = (correlation / np.sqrt(np.outer(totals, totals)))[np.ix_(place, place)]
+    within = np.diag(1 / WEIGHTS) - (place == place[:, None]) / totals[place]
+    noise = SerialNoise(Series.along(x), WEIGHTS, rho, by_rank, tie_ratio, share)
+    return noise, between + tie_ratio * within
+
+
+NOISES = {
+    "independent": (IndependentNoise(WEIGHTS), np.diag(1 / WEIGHTS)),
+    "AR(1) at rho = 0": (serial(X.round(), 0.0)[0], np.diag(1 / WEIGHTS)),
+    "AR(1)": serial(X, 0.7),
+    "AR(1), sorted": serial(np.sort(X), 0.7),
+    "AR(1) by rank": serial(X, 0.7, by_rank=True),
+    "AR(1) with ties": serial(X.round(), 0.7, tie_ratio=0.3),
+    "AR(1) plus independent": serial(X.round(), 0.9, share=0.6),
+}
+each_noise = pytest.mark.parametrize(("noise", "covariance"), NOISES.values(), ids=NOISES)
+
+
+@each_noise
+@pytest.mark.parametrize("shape", [(ROWS,), (ROWS, 3)])
+def test_the_precision_is_the_inverse_of_the_covariance(noise, covariance, shape):
+    values = np.random.default_rng(1).normal(size=shape)
+    given = values.copy()
+    assert_allclose(noise.precision_times(given), np.linalg.solve(covariance, values), atol=1e-9)
+    assert (given == values).all()
+
+
+@each_noise
+def test_the_log_determinant(noise, covariance):
+    expected = np.linalg.slogdet(covariance)[1] + np.log(noise.weights).sum()
+    assert noise.log_det == pytest.approx(expected, abs=1e-9)
+
+
+@each_noise
+def test_the_gram_matrix(noise, covariance):
+    table = {"x": X, "z": np.random.default_rng(2).random(ROWS)}
+    terms = sl.additive_model(table, np.sin(X), knots=3, lam=1, noise="classical")._terms
+    design = terms.design(list(table.values()))
+    matrix = np.column_stack([design.times(unit) for unit in np.eye(design.size)])
+    expected = matrix.T @ np.linalg.solve(covariance, matrix)
+    assert_allclose(noise.gram(design).shared, expected, atol=1e-9 * np.abs(expected).max())
