@@ -24,7 +24,7 @@ from tools.launch_buttons import add_launch_buttons
 from tools.links import link_mentions, link_terms
 from tools.maths import anchor_equations, bind_punctuation, copy_mathjax, keep_maths_as_written
 from tools.plots import add_versions, draw_for_phones_too, shrink_plots
-from tools.search_index import typeset_excerpts, write_search_index
+from tools.search_index import start_index_afresh, typeset_excerpts, write_search_index
 from tools.slides import add_slides, link_to_slides
 from tools.sphinx_workarounds import (
     run_notebooks_in_parallel,
@@ -110,6 +110,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", run_notebooks_in_parallel)
     app.connect("builder-inited", write_single_page_as_html)
     app.connect("builder-inited", copy_mathjax)
+    app.connect("builder-inited", start_index_afresh)
     app.connect("builder-inited", draw_for_phones_too)
     app.connect("source-read", convert_notebook)
     app.connect("autodoc-process-docstring", keep_first_line_whole, priority=400)

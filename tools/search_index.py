@@ -27,6 +27,11 @@ REFERENCES = "chapters/references"
 Entry = dict[str, Any]
 
 
+def start_index_afresh(app: Sphinx) -> None:
+    """Stop a partial build from reading our index back as if it were Sphinx's, and warning."""
+    vars(app.builder)["load_indexer"] = lambda docnames: None
+
+
 def typeset_excerpts(app: Sphinx, env: BuildEnvironment) -> None:
     """Have the page of results load MathJax, as a page with formulas does."""
     env.domaindata["math"]["has_equations"]["search"] = True

@@ -56,7 +56,8 @@ def sample(tmp_path_factory):
 
 def build(folder, builder):
     jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    subprocess.run([*jupyter_book, "build", "-W", "--builder", builder, folder], check=True)
+    options = ["--warningiserror", "--keep-going", "--builder", builder]
+    subprocess.run([*jupyter_book, "build", *options, folder], check=True)
     return folder / "_build" / builder
 
 
@@ -92,3 +93,17 @@ def test_each_heading_in_the_pdf_is_smaller_than_the_one_above_it(pdftotext, pdf
     words = re.findall(r'yMin="(.+?)".*?yMax="(.+?)">(\w+)<', boxes.split("<page")[-2])
     heights = {word: float(bottom) - float(top) for top, bottom, word in reversed(words)}
     assert heights["Sample"] > heights["Section"] > heights["Subsection"] > heights["Paragraph"]
+
+
+@pytest.mark.slow
+def test_a_partial_build_fails_only_if_a_slide_names_what_is_not_there(sample, tmp_path):
+    folder = shutil.copytree(sample, tmp_path / "book")
+    (folder / "slides").mkdir()
+    deck, slide = folder / "slides" / "deck.md", "# Title\n\n{{ theorem-7-3 }}\n\nNotes, 1 min: So."
+    deck.write_text(slide)
+    build(folder, "html")
+    (folder / "chapters" / "07-sample.ipynb").touch()
+    assert "Theorem 7.3" in (build(folder, "html") / "slides" / "deck.html").read_text("utf-8")
+    deck.write_text(slide.replace("7-3", "7-4"))
+    with pytest.raises(subprocess.CalledProcessError):
+        build(folder, "html")
