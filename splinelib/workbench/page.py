@@ -21,6 +21,7 @@ from splinelib.workbench.script import SHAPES, Script
 LEAST_ROWS, LEAST_DISTINCT = 6, 4
 CURVE_COLUMNS = ("curve", "low", "high", "slope", "slope_low", "slope_high")
 SLIDER_STOPS = 40
+MOST_DF = 150  # on new knots: two for each df, and a count or a shape allows 300
 ENOUGH_X = 2000  # to meet every basis function
 
 Json = dict[str, Any]
@@ -51,24 +52,30 @@ class Session:
         self.names: Json = {"np": np, "sl": sl, "x": x, "y": y, "x_name": x_name, "y_name": y_name}
         exec(self.script.fit(), self.names)
         self.df: float | None = None
+        self.distinct, functions = self._basis_size()
+        # df cannot pass either number, and stays well short of a curve through every point.
+        self.room = 0.75 * min(self.distinct, functions)
 
     def fit(self, df: float | None) -> Any:
         """The fit with this df, or with None that of REML."""
         if df != self.df:
-            exec(self.script.refit(df) or "fit = reml", self.names)
+            exec(self.script.refit(df, self.room) or "fit = reml", self.names)
             self.df = df
         return self.names["fit"]
 
     @cached_property
     def stops(self) -> list[float]:
         """The slider's df: evenly spaced on a log scale, from the stiffest curve upwards."""
+        least = 2 if self.script.period is None else 1
+        beyond_reml = min(2 * self.names["reml"].df, self.distinct / 2, MOST_DF)
+        stops = np.geomspace(least, max(self.room, beyond_reml, least), SLIDER_STOPS)
+        return sorted({float(f"{stop:.2g}") for stop in stops})
+
+    def _basis_size(self) -> tuple[int, int]:
+        """The distinct rows of REML's basis, and how many of its functions meet any data."""
         x = np.unique(self.script.x)
         basis = self.names["reml"].design_matrix(x[:: 1 + len(x) // ENOUGH_X]).round(6) + 0.0
-        # df cannot pass the number of distinct rows, or of basis functions that meet any data.
-        most = min(len({row.tobytes() for row in basis}), int(basis.any(axis=0).sum()))
-        least = 2 if self.script.period is None else 1
-        stops = np.geomspace(least, max(0.75 * most, least), SLIDER_STOPS)  # short of interpolating
-        return sorted({float(f"{stop:.2g}") for stop in stops})
+        return len({row.tobytes() for row in basis}), int(basis.any(axis=0).sum())
 
 
 _session: Session | None = None
@@ -95,7 +102,7 @@ def curve(request: Json, df: float | None, report: Report) -> Json:
             "summary": str(fit),
             "remlDf": float(names["reml"].df),
             "stops": session.stops,
-            "code": script.whole(df, is_correlated),
+            "code": script.whole(df, session.room, is_correlated),
         }
     except ValueError as error:
         return {"error": str(error)}

@@ -21,8 +21,13 @@ class Script:
     period: float | None
     shape: str | None
 
-    def whole(self, df: float | None, is_correlated: bool) -> str:
-        steps = self.data(), self.fit() + self.refit(df), self.curve(), self.plots(is_correlated)
+    def whole(self, df: float | None, room: float, is_correlated: bool) -> str:
+        steps = (
+            self.data(),
+            self.fit() + self.refit(df, room),
+            self.curve(),
+            self.plots(is_correlated),
+        )
         return "\n".join([*steps, "print(fit)\nprint(fit.check())\nsl.plotting.show()\n"])
 
     def data(self) -> str:
@@ -39,8 +44,12 @@ class Script:
     def fit(self) -> str:
         return f"fit = reml = {self._call()}\n"
 
-    def refit(self, df: float | None) -> str:
-        return "" if df is None else f"fit = {self._call('knots=reml.knots', f'df={df:g}')}\n"
+    def refit(self, df: float | None, room: float) -> str:
+        """With the knots of REML's fit, which have `room` for so many df, or else with more."""
+        if df is None:
+            return ""
+        knots = "reml.knots" if df <= room else round(2 * df)
+        return f"fit = {self._call(f'knots={knots}', f'df={df:g}')}\n"
 
     def curve(self) -> str:
         """With a period, the grid covers one cycle."""

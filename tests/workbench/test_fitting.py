@@ -87,6 +87,15 @@ def test_the_data_allow_the_sliders_last_stop(asked):
     assert "error" not in curve(asked, curve(asked)["stops"][-1])
 
 
+def test_the_slider_goes_well_past_a_choice_that_nearly_fills_the_default_knots():
+    x = np.linspace(0, 10, 400)
+    asked = request("measurement", np.sin(3 * x) + np.random.default_rng(1).normal(0, 0.05, 400), x)
+    first = curve(asked)
+    assert first["stops"][-1] > max(1.8 * first["remlDf"], 40)
+    last = curve(asked, first["stops"][-1])
+    assert f"df = {first['stops'][-1]:.1f}" in last["figures"][0]
+
+
 def test_an_amount_gives_the_geometric_mean_and_a_slope_in_per_cent():
     x = np.linspace(0, 10, 400)
     y = np.exp(1 + 0.05 * x + np.resize([0.5, -0.5, -0.5, 0.5], 400))
