@@ -224,7 +224,7 @@ def show() -> None:
 
     Examples
     --------
-    >>> plot_data([0, 1, 2], [1, 3, 2])  # doctest: +SKIP
+    >>> ax = plot_data([0, 1, 2], [1, 3, 2])
     >>> show()  # doctest: +SKIP
     """
     _drawer().show()
