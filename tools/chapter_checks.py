@@ -34,6 +34,14 @@ NUMBERED_OPENING = re.compile(rf"^\*\*(?:(?:{'|'.join(NUMBERED_KINDS)}) \d|Proof
 # The stored text of a Matplotlib figure, and of one from splinelib.figures.
 STATIC_FIGURE = re.compile(r"^<Figure size ", re.MULTILINE)
 LIVE_FIGURE = re.compile(r"^<Live figure", re.MULTILINE)
+# Code that sets panels side by side, and words that say where a panel is.
+SIDE_BY_SIDE = re.compile(r"subplots\(\s*\d+,\s*[2-9]|ncols=[2-9]|subplot_mosaic")
+_SIDE = "(?:left|right|above|below|top|bottom|upper|lower)"
+PLACING = re.compile(
+    rf"\({_SIDE}\)|(?:^|[.;] ){_SIDE}(?:[,:]| is| are)|\bon the (?:left|right)\b(?! of)"
+    rf"|\b{_SIDE}(?:-hand)? (?:one|panel|plot|row|column)",
+    re.IGNORECASE,
+)
 
 
 def problems(notebook: NotebookNode, chapter: int | None) -> list[str]:
@@ -103,6 +111,12 @@ def captions(notebook: NotebookNode) -> Iterator[str]:
                 yield f"Figure {caption.number} must follow a cell that displays exactly one thing"
             if not any(ALT_TEXT.findall(caption.body)):
                 yield f"Figure {caption.number} has no <!-- alt: text -->"
+            words = ALT_TEXT.sub("", caption.body)
+            if SIDE_BY_SIDE.search(cell.source) and (placing := PLACING.search(words)):
+                yield (
+                    f'Figure {caption.number} says "{placing[0].strip(".; ")}", but a phone stacks '
+                    "its panels: name them by their titles or their order"
+                )
         elif figures:
             yield f"{_name(cell)} draws a figure, and no caption follows"
 

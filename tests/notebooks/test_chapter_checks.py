@@ -41,6 +41,7 @@ PLOT = code(shows={"text/plain": "<Figure size 640x350 with 1 Axes>"})
         (["The df is 6.8."], "states 6.8"),
         ([PLOT], "no caption follows"),
         ([PLOT, "**Figure 2.1.** Caption."], "has no <!-- alt"),
+        ([code("plt.subplots(1, 2)"), "**Figure 2.1.** A fit (left)."], "a phone stacks"),
         (["Text.", "**Figure 2.1.** Caption."], "must follow a cell"),
         (["**Question 2.1.** Why?\n" + 2 * OPTION.format("**No.** So.")], "needs one **Right.**"),
         (["**Question 2.1.** Why?\n" + OPTION.format("**Right.**")], "without a reason"),
