@@ -1,4 +1,4 @@
-"""An additive model with ``noise="ar1"``: the order in which the noise is correlated, and ρ."""
+"""An additive model with ``noise="ar1"`` (chapter 11): which column is its time, and ρ."""
 
 import math
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ def find_time(independent: AdditiveFit) -> Time:
         along = working.ordering(name)
         series, refit = along.series, working.surrogate(working.weights, along)
         best, gain = _best_scan(refit, series)
-        if name == ROW_ORDER:  # A curve in one x would never look at it.
+        if name == ROW_ORDER:  # It must clearly beat the columns, as it may be an accident.
             gain -= CLEAR_GAIN
         time = Time(name, series, best.by_rank, tie_ratio(refit, best.rho, best.by_rank))
         found.append((round(gain, 3), time))
@@ -66,7 +66,10 @@ def find_time(independent: AdditiveFit) -> Time:
 
 
 def _best_scan(refit: Refit, series: Series) -> tuple[Scan, float]:
-    """At the likeliest ρ, and its gain. As for a curve, gaps count as equal only if clearly so."""
+    """The scan at the likeliest ρ, and how far its deviance is below that of independent noise.
+
+    Uneven times are treated as evenly spaced (`by_rank`) only if that fits clearly better.
+    """
     best = min(scan_rho(refit, False, series.distinct), key=lambda scan: scan.least)
     if not series.is_even:
         by_rank = min(scan_rho(refit, True, series.distinct), key=lambda scan: scan.least)

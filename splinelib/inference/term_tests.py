@@ -1,4 +1,8 @@
-"""Tests of an additive model's terms, and how far the terms can stand in for one another."""
+"""Tests of an additive model's terms, and their concurvity (chapter 17).
+
+An unpenalized term gets Wald's test, a penalized one a restricted likelihood ratio test, and a
+block of many random effects a score test.
+"""
 
 import math
 from collections.abc import Callable
@@ -14,7 +18,7 @@ from splinelib.terms.arrow import Gram, blocks_times
 from splinelib.terms.model import ModelTerms
 
 _UNSEEN = 1e-9
-"""A direction with less than this share of its columns' information has only rounding."""
+"""A direction with less than this share of its columns' information is rounding error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,7 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     if evidence.excess is not None:
         information = information + _further_variance(evidence, span, units)
 
+    # Whiten the scores: first those of the null space, then the rest given those.
     null, rest = term.null_space, ~term.null_space
     lower = np.linalg.cholesky(information[np.ix_(null, null)] + DAMPING * np.eye(null.sum()))
     unpenalized = np.linalg.solve(lower, scores[null])
@@ -74,8 +79,8 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     sizes, axes = sizes[sizes > _UNSEEN], axes[:, sizes > _UNSEEN]
     whitened = axes.T @ (scores[rest] - overlap.T @ unpenalized) / np.sqrt(sizes)[:, None]
     # A tensor product's penalties count alike, so that the test does not depend on its own λs.
-    costs = (term.penalties / term.penalties.max(axis=1)[:, None]).sum(axis=0)[rest]
-    prior = axes * np.sqrt(sizes) * (units[rest] / np.sqrt(costs))[:, None]
+    penalty = (term.penalties / term.penalties.max(axis=1)[:, None]).sum(axis=0)[rest]
+    prior = axes * np.sqrt(sizes) * (units[rest] / np.sqrt(penalty))[:, None]
     _, roots, turn = np.linalg.svd(prior, full_matrices=False)
 
     edf = float(evidence.edf[span].sum())

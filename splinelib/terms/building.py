@@ -1,4 +1,4 @@
-"""Lay out the terms that were asked for on the rows of a table."""
+"""Lay out the terms that were asked for on the rows of a table, and centre them (chapter 17)."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from splinelib.terms.term import ModelTerm, Request
 MAX_COEFFICIENTS = 2000
 MAX_CROSS_TERMS = 20_000_000
 _BLOCKED_FROM = 64
+"""From this many random effects of one grouping on, they are held in blocks; see `arrow`."""
 
 
 class Builder(Rows):

@@ -1,4 +1,8 @@
-"""The design matrix X of a model at some rows, and the products with it that a fit needs."""
+"""The design matrix X of a model at some rows, and the products with it that a fit needs.
+
+These are the XᵀWX and XᵀWz of penalized IRLS (chapter 17). X is held as sparse raw functions B
+and a small matrix for each term, so that a product costs time in proportion to the rows.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property

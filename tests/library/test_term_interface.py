@@ -1,7 +1,9 @@
 """The contract of `Term`, for every kind in the package and for kinds from outside it."""
 
 import pickle
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -126,6 +128,13 @@ def test_every_kind_in_the_package_has_an_example_and_a_stored_name():
     concrete = {kind for kind in own if not kind.__abstractmethods__}
     assert concrete == set(TERM_CLASSES.values())
     assert concrete <= set(map(type, EXAMPLES))
+
+
+def test_no_module_asks_a_term_for_its_kind():
+    asks = re.compile(rf'\.(kind|label) (==|!=|in|not in) \(?"({"|".join(TERM_CLASSES)})"')
+    assert asks.search('term.kind in ("smooth", "linear")')
+    files = Path(sl.__file__).parent.rglob("*.py")
+    assert [path.name for path in files if asks.search(path.read_text("utf-8"))] == []
 
 
 @each_example
