@@ -1,7 +1,7 @@
 """Let a basis keep its knots inside a model formula, so that predictions use the fitted ones."""
 
 import functools
-import sys
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -12,7 +12,7 @@ from splinelib.arrays import Floats
 from splinelib.inputs.columns import as_column, find_missing
 
 _Basis = TypeVar("_Basis", bound=Callable[..., Any])
-_EVALUATORS = ("patsy.eval", "formulaic.utils.stateful_transforms")
+_FORMULA_PACKAGES = ("patsy", "formulaic")
 
 
 class _Guard:
@@ -81,7 +81,15 @@ def stateful(basis: _Basis) -> _Basis:
 
 
 def is_in_formula() -> bool:
-    frame: Any = sys._getframe(1)
-    while frame is not None and frame.f_globals.get("__name__") not in _EVALUATORS:
-        frame = frame.f_back
-    return frame is not None
+    """Whether patsy or formulaic is evaluating an expression that led to this call.
+
+    Neither tells a plain function so, and only the call stack can. Python names the code that
+    `eval` runs "<module>", so this needs nothing of theirs but the names of the packages.
+    """
+    frame = inspect.currentframe()
+    while frame is not None and (caller := frame.f_back) is not None:
+        package = str(caller.f_globals.get("__name__")).partition(".")[0]
+        if frame.f_code.co_name == "<module>" and package in _FORMULA_PACKAGES:
+            return True
+        frame = caller
+    return False
