@@ -37,7 +37,7 @@ from splinelib.results.quantile import QuantileFit
 from splinelib.results.smoothing import SmoothingFit
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
-from splinelib.storage.files import load
+from splinelib.saving.files import load
 from splinelib.storage.schema import register_formats as _register_formats
 from splinelib.terms.factor import factor
 from splinelib.terms.linear import linear

@@ -21,7 +21,7 @@ from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness
 from splinelib.results.spline import Spline
 from splinelib.selection import laplace
-from splinelib.selection.doubt import MATTERS_BELOW_DF
+from splinelib.selection.lam_uncertainty import MATTERS_BELOW_DF
 from splinelib.selection.laplace import Choice, Plan
 from splinelib.selection.one_lambda import given_lam
 from splinelib.selection.start import SeparationError

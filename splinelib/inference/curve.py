@@ -19,7 +19,7 @@ from splinelib.inference.slow_curve import slow_basis, slow_curve
 from splinelib.inference.variance import Covariate
 from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit, rounding
 from splinelib.inputs.data import Data
-from splinelib.selection.doubt import MATTERS_BELOW_DF
+from splinelib.selection.lam_uncertainty import MATTERS_BELOW_DF
 from splinelib.solvers.basis_problem import ScaledRows
 from splinelib.solvers.kalman.problem import SmoothingProblem
 from splinelib.solvers.serial_basis import SerialBasisProblem

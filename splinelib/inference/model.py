@@ -26,7 +26,7 @@ from splinelib.inputs.table import Table
 from splinelib.noise.ar1 import SerialNoise
 from splinelib.noise.series import Series
 from splinelib.selection import laplace
-from splinelib.selection.doubt import doubt_root
+from splinelib.selection.lam_uncertainty import lam_uncertainty_root
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.kalman.problem import SmoothingProblem
 from splinelib.solvers.least_squares import Penalties, Quadratic, Solution
@@ -214,8 +214,10 @@ class ModelRefit:
 
     def solve(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self.solution
-        doubt = doubt_root(self.choice.reml, solution, self._problem[2])
-        covariance = replace(solution.covariance, root=np.hstack([solution.covariance.root, doubt]))
+        further = lam_uncertainty_root(self.choice.reml, solution, self._problem[2])
+        covariance = replace(
+            solution.covariance, root=np.hstack([solution.covariance.root, further])
+        )
         return self._mean_and_posterior(solution.position, covariance, self)
 
     def _mean_and_posterior(

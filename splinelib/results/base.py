@@ -29,7 +29,7 @@ from splinelib.inference.residuals import Residuals
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.results.checks import Checks, report
-from splinelib.storage import files
+from splinelib.saving import files
 
 AT_CAP = " (the cap on default knots was met, so they may limit the fit)"
 

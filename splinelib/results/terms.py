@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
-from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.band import Band, BasisPosterior
 from splinelib.inference.term_tests import TermTest
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
@@ -35,7 +35,7 @@ class PartOfModel(Result):
     if TYPE_CHECKING:  # These are fields of each kind of term.
 
         @property
-        def _model(self) -> ModelFit | None: ...
+        def _model(self) -> ModelFit: ...
 
         @property
         def _index(self) -> int: ...
@@ -59,21 +59,14 @@ class PartOfModel(Result):
         alone gives about their number of coefficients over n. Random effects have none, and do
         not count.
         """
-        return math.nan if self._model is None else self._model._concurvity(self._index)
+        return self._model._concurvity(self._index)
 
     def check(self) -> Checks:
         """The checks of the whole model; see :meth:`Fit.check`."""
-        if self._model is None:
-            raise ValueError(
-                "This term was pickled by splinelib 0.1.0 without its model, whose residuals the "
-                "checks need. Check the model, or fit it again."
-            )
         return self._model.check()
 
     @cached_property
     def _test(self) -> TermTest:
-        if self._model is None:
-            return TermTest(math.nan, math.nan)
         return self._model._term_test(self._index)
 
 
@@ -89,7 +82,7 @@ class Term(PartOfModel, Fit):
 
     _posterior: BasisPosterior
     _residual_norm: float
-    _model: ModelFit | None = field(default=None, kw_only=True)
+    _model: ModelFit = field(kw_only=True)
     _index: int = field(default=0, kw_only=True)
 
     @cached_property
@@ -105,30 +98,25 @@ class Term(PartOfModel, Fit):
     @cached_property
     def sigma(self) -> float:
         """The model's noise standard deviation; for counts, the root of its dispersion."""
-        if self._model is not None:
-            return self._model._scale
-        self._require_residuals("The noise level")
-        return self._residual_norm / math.sqrt(self._residual_df)
+        return self._model._scale
 
     def _noise_summary(self) -> dict[str, str]:
         return {"noise s.d.": f"{self.sigma:.4g}"} if self._has_band else {}
 
     @cached_property
     def _band(self) -> Band:
-        if self._model is None:
-            return ClassicalBand(self._posterior, self.sigma)
         return self._model._term_band(self._index)
 
     @property
     def _has_slow_reading(self) -> bool:
-        findings = self._model and self._model._findings
+        findings = self._model._findings
         found = findings and findings.correlation
         return bool(found and found.time == self._data.x_label)
 
     def _plotted(self) -> Data:
         """Without the working residuals of a count model that would flatten the curve."""
         data = self._data
-        if self._model is None or self._model._family.is_least_squares:
+        if self._model._family.is_least_squares:
             return data
         low, high = self.interval(self.x)
         margin = (high.max() - low.min()) / 2
@@ -136,7 +124,7 @@ class Term(PartOfModel, Fit):
         return replace(data, y=np.where(shown, data.y, np.nan))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
-        if self._model is not None and not self._model._family.is_least_squares:
+        if not self._model._family.is_least_squares:
             raise ValueError(_NO_PREDICTION)
         return self._limits(x, 0, level, "prediction")
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.families.dispersion import Dispersion
-from splinelib.selection.doubt import MATTERS_BELOW_DF, doubt_root
+from splinelib.selection.lam_uncertainty import MATTERS_BELOW_DF, lam_uncertainty_root
 from splinelib.selection.sandwich import excess_root
 from splinelib.selection.several_lambdas import (
     ABOVE,
@@ -100,12 +100,13 @@ class Choice:
     def further_root(self, chosen: Array, below_df: float = MATTERS_BELOW_DF) -> Floats:
         """Further columns for the root of V: for the uncertainty of λ, and for sampling weights."""
         likelihood, point, solution = self.likelihood, self.mode.point, self.mode.solution
-        doubt, root = doubt_root(self.reml, solution, chosen, below_df), solution.covariance.root
+        for_lam = lam_uncertainty_root(self.reml, solution, chosen, below_df)
+        root = solution.covariance.root
         if not likelihood.family.is_sampled(likelihood.response):
-            return doubt
+            return for_lam
         scores = point.scores / math.sqrt(self.dispersion.factor)
         excess = excess_root(likelihood.design, scores, point.information, root)
-        return np.hstack([doubt, root @ excess])
+        return np.hstack([for_lam, root @ excess])
 
 
 def events_floor(diagonals: Floats, information: Floats, events: float) -> Floats:

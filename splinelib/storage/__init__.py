@@ -1,5 +1,5 @@
-"""Versioned plain state, for pickle and for files. Only this package knows an old format."""
+"""What each class is stored as. Only this package knows an old format."""
 
-from splinelib.storage.state import restore
+from splinelib.saving.state import restore
 
-__all__ = ["restore"]
+__all__ = ["restore"]  # Pickles of format 2 look for it here.

@@ -5,8 +5,10 @@ When pickle asks for a module that has since gone, `OldModuleFinder` makes one. 
 with the classical band.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -18,7 +20,11 @@ from splinelib.arrays import Floats
 from splinelib.bases import matrices
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.piecewise import Piecewise
-from splinelib.storage.state import build
+from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.term_tests import TermTest
+from splinelib.inputs.data import Data
+from splinelib.results.terms import Term
+from splinelib.saving.state import build
 from splinelib.terms.building import Builder
 from splinelib.terms.smooth import smooth
 from splinelib.terms.term import Request
@@ -60,6 +66,35 @@ class PointwisePosterior:
         )
 
 
+class TermWithoutModel(Term):
+    """A term that format 1 pickled alone. Its `_model` is None, and its noise is classical."""
+
+    concurvity = math.nan
+    _test = TermTest(math.nan, math.nan)
+    _has_slow_reading = False
+
+    @cached_property
+    def sigma(self) -> float:
+        self._require_residuals("The noise level")
+        return self._residual_norm / math.sqrt(self._residual_df)
+
+    @cached_property
+    def _band(self) -> Band:
+        return ClassicalBand(self._posterior, self.sigma)
+
+    def check(self) -> NoReturn:
+        raise ValueError(
+            "This term was pickled by splinelib 0.1.0 without its model, whose residuals the "
+            "checks need. Check the model, or fit it again."
+        )
+
+    def _plotted(self) -> Data:
+        return self._data
+
+    def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
+        return self._limits(x, 0, level, "prediction")
+
+
 def _same(kind: str, old: Old, *names: str, **changed: Any) -> Any:
     """Today's object, from the old fields with these `names` and the `changed` parts."""
     return build(kind, {name.lstrip("_"): old[name] for name in names} | changed)
@@ -80,7 +115,7 @@ def _constrained(kind: str, old: Old, *names: str) -> Any:
 
 def _term(old: Old) -> Any:
     posterior = PointwisePosterior(old["_basis"], old["_local_factors"])
-    return _same("curve term", old, *_CURVE, "_residual_norm", posterior=posterior)
+    return _same("curve term", old, *_CURVE, "_residual_norm", posterior=posterior, model=None)
 
 
 def _surface(old: Old) -> Any:

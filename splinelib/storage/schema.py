@@ -6,6 +6,7 @@ Where a class no longer has one field for each part, its `Kind` converts in both
 """
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ from splinelib.results.smoothing import SmoothingFit
 from splinelib.results.spline import Spline
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
-from splinelib.storage.format_1 import OldModuleFinder, PointwisePosterior
-from splinelib.storage.state import Kind, dataclass_kind, register
+from splinelib.saving.state import Kind, dataclass_kind, register
+from splinelib.storage.format_1 import OldModuleFinder, PointwisePosterior, TermWithoutModel
 from splinelib.storage.terms import TERM_SCHEMA
 from splinelib.terms.arrow import Covariance
 from splinelib.terms.model import ModelTerms
@@ -46,6 +47,17 @@ _TABLE_TERM = "title table df lam criterion model index"
 
 def _matrix_parts(matrix: BasisMatrix) -> dict[str, Any]:
     return {"values": np.asarray(matrix), "knots": matrix.knots, "boundary": matrix.boundary}
+
+
+def _curve_term_kinds() -> list[Kind]:
+    """A term that came from format 1 may have no model."""
+    names = f"{_CURVE} posterior residual_norm model index"
+    usual, alone = (dataclass_kind("curve term", cls, names) for cls in (Term, TermWithoutModel))
+
+    def build(parts: dict[str, Any]) -> Any:
+        return (alone if parts["model"] is None else usual).build(parts)
+
+    return [replace(kind, build=build) for kind in (usual, alone)]
 
 
 SCHEMA = [
@@ -101,7 +113,7 @@ SCHEMA = [
     # The terms of an additive model: as asked for, as built, and as fitted
     *TERM_SCHEMA,
     dataclass_kind("model terms", ModelTerms, "bases terms blocked"),
-    dataclass_kind("curve term", Term, f"{_CURVE} posterior residual_norm model index"),
+    *_curve_term_kinds(),
     dataclass_kind("group term", GroupTerm, _TABLE_TERM),
     dataclass_kind("tensor term", TensorTerm, _TABLE_TERM),
 ]

@@ -1,6 +1,6 @@
 """How the terms of a model are stored. Format 2 gives a term's kind as a word, not as a class."""
 
-from splinelib.storage.state import Kind, Parts
+from splinelib.saving.state import Kind, Parts
 from splinelib.terms.basis import ConstantBasis, GroupBasis, RawBasis, SplineBasis
 from splinelib.terms.factor import Factor
 from splinelib.terms.linear import Linear

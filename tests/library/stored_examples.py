@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 import splinelib as sl
+from splinelib.saving import files
 from splinelib.sklearn import SmoothingSplineRegressor
-from splinelib.storage import files
 
 FOLDER = Path(__file__).with_name("stored")
 ATTRIBUTES = [

@@ -16,8 +16,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import splinelib as sl
+from splinelib.saving.state import dataclass_kind, to_state
 from splinelib.storage.schema import SCHEMA
-from splinelib.storage.state import dataclass_kind, to_state
 
 EXAMPLES = runpy.run_path(str(Path(__file__).with_name("stored_examples.py")))
 FOLDER, answers = EXAMPLES["FOLDER"], EXAMPLES["answers"]

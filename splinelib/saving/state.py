@@ -1,6 +1,6 @@
 """A result as plain state: dicts, lists, numbers, text and arrays, under a format number.
 
-Classes go by the names in `schema.py`, never by their place in the package, so code may move.
+Classes go by the names in `storage/schema.py`, never by their modules, so code may move.
 """
 
 import copyreg

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from splinelib.storage.state import NewerFormatError, restore, to_state
+from splinelib.saving.state import NewerFormatError, restore, to_state
 
 _STATE = "state.json"
 
