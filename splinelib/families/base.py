@@ -211,6 +211,8 @@ class Family(ABC):
 
     def least_dispersion(self, response: Response, estimate: float) -> float:
         """The least that φ could be if a rougher fit followed what `estimate` took for noise."""
+        if not self.estimates_dispersion(response, allow_quasi=True):
+            return 1.0
         return max(estimate / 1e4, self.noiseless_dispersion(response))
 
     def noiseless_dispersion(self, response: Response) -> float:

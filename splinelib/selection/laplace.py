@@ -31,7 +31,7 @@ from splinelib.selection.several_lambdas import (
     unreachable_df,
 )
 from splinelib.selection.start import ROUGH, first_mode, piloted_mode
-from splinelib.selection.theta import theta_step, with_theta_moved
+from splinelib.selection.theta import dispersion_ratio, theta_step, with_theta_moved
 from splinelib.solvers.irls import (
     MANY_ROWS,
     Constraint,
@@ -206,6 +206,9 @@ class _Search:
         gain = math.inf
         for _ in range(MAX_ROUNDS):
             theta_move, theta_gain = self._examine()
+            if theta_move and self.likelihood.family.has_scale:
+                self._move_theta_and_scale(theta_move)
+                theta_move = 0.0
             current = proposal = self._judged()
             if abs(theta_move) < 1:  # Otherwise the weights are too far off to judge λ by.
                 proposal = self._propose(current, 0.01, gain > 0.1 or self.reml.shift is not None)
@@ -217,6 +220,17 @@ class _Search:
             if not self._advance(step, proposal.position, gain):
                 break
         return self._limits(self.mode.solution.log_lams), self.mode.position
+
+    def _move_theta_and_scale(self, step: float) -> None:
+        """A step in log θ alone. The deviance is in the unit of φ, so the λs must follow φ."""
+        moved = with_theta_moved(self.likelihood, step)
+        shift = math.log(dispersion_ratio(self.likelihood, moved.family))
+        old = self.penalties
+        self.penalties = replace(old, low=old.low + shift, high=old.high + shift)
+        self.bounds = self.bounds[0] + shift, self.bounds[1] + shift
+        log_lams = self.mode.solution.log_lams + shift * np.isnan(self.plan.log_lams)
+        self.likelihood, self.mode = moved, self._irls(moved, log_lams, self.mode.position, None)
+        self._examine()
 
     def _set_groups_apart(self) -> bool:
         """Whether any group's dispersion differs from the model's. Its λs then follow its own.
@@ -317,7 +331,7 @@ class _Search:
             own = family.group_dispersion(response, eta, np.asarray(leverage), rows, factor)
             self._own[lams] = own / factor
         self.reml = Reml(None, factor, gradient)
-        least = family.least_dispersion(response, factor) if self.seeks_dispersion else factor
+        least = family.least_dispersion(response, factor)
         if factor > least and self.open.any() and not self.many_rows:
             # The excess may be a signal that a much rougher fit would follow. With few rows such a
             # fit can also hide true overdispersion, so it must win by a clear margin.

@@ -6,7 +6,10 @@ Chapter 17, "Overdispersion", for the θ of the negative binomial.
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from splinelib.arrays import Floats
+from splinelib.families import Family
 from splinelib.solvers.irls import Likelihood
 
 _NUDGE = 0.002
@@ -27,8 +30,10 @@ def theta_step(
     def score(log_theta: float) -> float:
         trial = family.with_theta(math.exp(log_theta))
         found = trial.expand(eta, response.y, response.weights)
-        log_det = float(variances @ found.information + drift @ found.scores)
-        return found.value / dispersion + trial.normalizer(response, dispersion) + log_det
+        ratio = dispersion_ratio(likelihood, trial)
+        log_det = float(variances @ found.information + drift @ found.scores) / ratio
+        phi = dispersion * ratio
+        return found.value / phi + trial.normalizer(response, phi) + log_det
 
     start = at = math.log(family.theta)
     before = least = score(at)
@@ -44,6 +49,19 @@ def theta_step(
         if abs(step) <= 0.01:
             break
     return at - start, before - least
+
+
+def dispersion_ratio(likelihood: Likelihood, other: Family) -> float:
+    """The factor by which a family's scale φ changes, when its θ becomes that of `other`.
+
+    If θ is a power of μ in the variance, the unit of φ depends on θ. So φ follows θ, to keep the
+    variance at the mean of y as it was. Otherwise the search would depend on the unit of y.
+    """
+    family = likelihood.family
+    if not family.has_scale:
+        return 1.0
+    eta = np.array([family.null_eta(likelihood.response)])
+    return float((family.variance(eta) / other.variance(eta))[0])
 
 
 def with_theta_moved(likelihood: Likelihood, step: float) -> Likelihood:

@@ -17,7 +17,7 @@ from splinelib.families.base import NewRows
 from splinelib.families.response import Response
 from splinelib.inputs.data import check_data
 from splinelib.sklearn import AdditiveRegressor
-from tests.library.toy_family import InverseGaussian, inverse_gaussian
+from tests.library.toy_family import InverseGaussian, PowerVariance, inverse_gaussian
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -220,6 +220,18 @@ def test_whole_amounts_of_a_family_from_outside_are_not_taken_for_counts(toy, fi
     for kind in "pointwise", "prediction":
         limits = np.divide(whole.interval(x, kind=kind), 1000)
         assert_allclose(limits, small.interval(x, kind=kind), rtol=1e-4)
+
+
+@pytest.mark.parametrize("fitter", [sl.penalized_spline, sl.additive_model])
+def test_a_power_of_the_variance_is_found_in_any_unit(monkeypatch, fitter):
+    monkeypatch.setitem(FAMILIES, PowerVariance.name, PowerVariance())
+    x, _, y = amounts(0, 2000)
+    fit = fitter(x, y, family=PowerVariance.name)
+    assert fit.theta == pytest.approx(3, abs=0.25)  # Its standard error is about 0.08.
+    for unit in 1e-9, 1e9:
+        other = fitter(x, y * unit, family=PowerVariance.name)
+        assert_allclose([other.theta, other.df], [fit.theta, fit.df], rtol=1e-4)
+        assert_allclose(np.divide(other.interval(x), unit), fit.interval(x), rtol=1e-4)
 
 
 def test_a_family_from_outside_is_tested_summarized_checked_and_stored(toy):

@@ -40,3 +40,30 @@ class InverseGaussian(Family):
         mean = self.mean(new.eta)
         pooled = inverse_gaussian(mean, new.dispersion / new.size + new.error**2 / mean)
         return pooled.ppf((1 - level) / 2), pooled.ppf((1 + level) / 2)
+
+
+class PowerVariance(InverseGaussian):
+    """The variance φμ^θ, by extended quasi-likelihood. The unit of its φ depends on its θ.
+
+    It is the inverse Gaussian at θ = 3, and is only fit for testing the search for θ.
+    """
+
+    name, theta, theta_range = "power_variance", 2.5, (2.1, 5)
+
+    def variance(self, eta):
+        return self.mean(eta) ** self.theta
+
+    def deviances(self, eta, y):
+        a, b, ratio = self.theta - 1, self.theta - 2, y / self.mean(eta)
+        return 2 * y**-b * ((ratio**a - 1) / a - (ratio**b - 1) / b)
+
+    def expand(self, eta, y, weights):
+        information = weighted(self.expected_information(eta), weights)
+        value = float(weighted(self.deviances(eta, y), weights).sum())
+        return Expansion(value, value, information * (y * np.exp(-eta) - 1), information)
+
+    def information_slope(self, eta, y):
+        return 2 - self.theta
+
+    def normalizer(self, response, dispersion):
+        return float(np.log(dispersion * response.y**self.theta).sum())
