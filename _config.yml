@@ -47,6 +47,7 @@ sphinx:
       - sphinx.ext.napoleon
       - tools.book
       - tools.in_page
+      - tools.source_pages
     include_patterns: ["chapters/*"]
     project: Splines
     language: en

@@ -21,6 +21,7 @@ CALLOUT_CLASSES = {
 }
 RIGHT, WRONG = "**Right.**", "**No.**"
 TAB_TAG = "tab:"
+LIBRARY = "../splinelib/"  # how a link to a module begins
 
 DETAILS = re.compile(
     r"<details>\s*<summary>(?P<summary>[^\n]*?)</summary>\s*(?P<body>.*?)\s*</details>", re.DOTALL
@@ -71,3 +72,8 @@ def read_box(cell: NotebookNode) -> Box | None:
 def tags(cell: NotebookNode) -> list[str]:
     """Return a cell's tags."""
     return list(cell.metadata.get("tags", []))
+
+
+def source_page(path: str) -> str:
+    """Return the name of the book's page that shows a file such as ``splinelib/arrays.py``."""
+    return f"source/{path.removeprefix('splinelib/').removesuffix('.py')}"

@@ -13,13 +13,15 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from tools.conventions import CODE, COMMENT
+from tools import ROOT
+from tools.conventions import CODE, COMMENT, LIBRARY, source_page
 from tools.links import MENTION
 from tools.look_ups import anchors, cited_work, documented_name, read_page, statement
 
 LINK = re.compile(
     r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
-    r"\((?P<page>[\w-]+\.(?:ipynb|md)|\.\./slides/[\w-]+\.html)?(?:#(?P<anchor>[^\s)]+))?\)"
+    r"\((?P<page>[\w-]+\.(?:ipynb|md)|\.\./slides/[\w-]+\.html|\.\./splinelib/[\w/.]+)?"
+    r"(?:#(?P<anchor>[^\s)]+))?\)"
 )
 # Code and comments are matched first, so that what looks like a link inside them is left alone.
 LINK_OR_CODE = re.compile(f"{CODE.pattern}|{COMMENT.pattern}|{LINK.pattern}", CODE.flags)
@@ -159,6 +161,13 @@ class _Rewriter:
         if page.startswith("../slides/"):
             published = f"[{text}]({self.book.address}{page.removeprefix('..')})"
             return published if self.book.address else f"{text} (in the built book)"
+        if page.startswith(LIBRARY):
+            path = page.removeprefix("../")
+            if not (ROOT / path).is_file():
+                raise FileNotFoundError(path)
+            # The text is the file's path within the package, which the reader has installed.
+            published = f"[{text}]({self.book.address}/{source_page(path)}.html)"
+            return published if self.book.address else text
         if page == "references.md" and anchor:
             bibliography = self.book.folder / "references.bib"
             self.entries.setdefault(anchor, Entry(WORKS, cited_work(bibliography, anchor)))

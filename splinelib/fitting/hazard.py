@@ -1,4 +1,7 @@
-"""A smooth hazard from right-censored times, fitted as a Poisson model of the follow-up."""
+"""A smooth hazard from right-censored times, fitted as a Poisson model of the follow-up.
+
+Chapter 13, Proposition 13.1.
+"""
 
 from __future__ import annotations
 

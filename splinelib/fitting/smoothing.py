@@ -1,4 +1,4 @@
-"""The smoothing spline and its limit, the natural interpolating spline."""
+"""The smoothing spline and its limit, the natural interpolating spline (chapter 4)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The thin-plate spline: the smoothing spline of a map."""
+"""The thin-plate spline: the smoothing spline of a map (Theorem 10.4)."""
 
 from __future__ import annotations
 

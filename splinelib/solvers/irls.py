@@ -1,7 +1,7 @@
 """Penalized iteratively reweighted least squares (IRLS), for every family and every design.
 
-Theorem 17.1. Each step expands the deviance to second order about the current coefficients, which
-the code calls the `position`, and solves that penalized least-squares problem.
+Chapter 13 and Theorem 17.1. Each step expands the deviance to second order about the current
+coefficients, which the code calls the `position`, and solves that penalized least-squares problem.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The launch buttons and the PDF, tried on a book of one small chapter."""
+"""The launch buttons, pages of source and the PDF, tried on a book of one small chapter."""
 
 import re
 import shutil
@@ -28,7 +28,7 @@ CELLS = [
     "**Exercise 7.1 (pen, easy): Sample.** Do it.",
     DROP_DOWN.format("Hint", "The hidden hint.")
     + DROP_DOWN.format("Solution", "The hidden answer."),
-    "The last words.",
+    "The last words. See [`arrays.py`](../splinelib/arrays.py).",
 ]
 
 
@@ -61,13 +61,31 @@ def build(folder, builder):
     return folder / "_build" / builder
 
 
-def test_the_repositorys_address_turns_on_binder_and_colab(sample):
-    built = build(sample, "html") / "chapters" / "index.html"
+@pytest.fixture(scope="module")
+def pages(sample):
+    return build(sample, "html") / "chapters"
+
+
+def test_the_repositorys_address_turns_on_binder_and_colab(pages):
+    built = pages / "index.html"
     page = BeautifulSoup(built.read_text(encoding="utf-8"), "html.parser")
     binder, colab = (link["href"] for link in page.select(".dropdown-launch-buttons a"))
     assert binder.endswith("/gh/_owner_/_repository_/main?urlpath=lab/tree/chapters/index.ipynb")
     assert colab.endswith("/github/_owner_/_repository_/blob/main/chapters/index.ipynb")
     assert f"git+{ADDRESS}@main" in page.select_one(".extra_footer").text
+
+
+def test_a_linked_module_can_be_read_on_a_phone_and_leads_back(browser, pages):
+    chapter = pages / "07-sample.html"
+    with browser.new_page(viewport={"width": 360, "height": 640}, offline=True) as page:
+        page.goto(chapter.as_uri())
+        page.get_by_role("link", name="arrays.py").click()
+        code = page.locator(".module-source pre")
+        assert code.text_content() == (ROOT / "splinelib" / "arrays.py").read_text("utf-8")
+        for box in (code, page.locator("html")):
+            assert box.evaluate("e => e.scrollWidth <= e.clientWidth")
+        page.locator(".module-source").get_by_role("link", name="Sample").click()
+        page.wait_for_url(chapter.as_uri())
 
 
 @pytest.fixture(scope="module")

@@ -90,9 +90,21 @@ def test_a_link_leads_to_a_neighbour_or_else_to_the_published_book(rewritten):
     assert rewritten(link, address) == f"[T]({address}chapters/04-other.html#theorem-4-5)"
 
 
+def test_a_module_is_named_or_leads_to_its_page_in_the_published_book(rewritten):
+    link, address = "[`arrays.py`](../splinelib/arrays.py)", "https://example.org/book/"
+    assert rewritten(link) == "`arrays.py`"
+    assert rewritten(link, address) == f"[`arrays.py`]({address}source/arrays.html)"
+
+
 @pytest.mark.parametrize(
     "target",
-    ["04-other.ipynb#gone", "03-gone.ipynb", "references.md#gone", "api.md#splinelib.gone"],
+    [
+        "04-other.ipynb#gone",
+        "03-gone.ipynb",
+        "references.md#gone",
+        "api.md#splinelib.gone",
+        "../splinelib/gone.py",
+    ],
 )
 def test_a_dead_link_is_named(rewritten, target):
     with pytest.raises(DeadLink, match=target):
