@@ -232,7 +232,7 @@ class _Fitter:
             lams = np.exp(choice.log_lams + np.concatenate([t.log_units for t in model.terms]))
         rss = self.point.value if family.is_least_squares else 0.0
         is_exact = family.is_least_squares and solution.cost <= self.plan.exact
-        doubted = self.noise == "auto" and not is_exact
+        is_uncertain = self.noise == "auto" and not is_exact
         serial = (
             choice.likelihood.noise if isinstance(choice.likelihood, SerialLikelihood) else None
         )
@@ -258,7 +258,7 @@ class _Fitter:
             _exposure=self.exposure,
             _dispersion=choice.dispersion.factor,
             _dispersion_dof=math.inf if self.noise == "classical" else choice.spread_dof,
-            _doubt=choice.further_root(open_) if doubted else None,
+            _lam_uncertainty=choice.further_root(open_) if is_uncertain else None,
             _at_cap=tuple(j for j, b in enumerate(self.origins) if b in at_cap),
             rho=serial.rho if serial else None,
             time=self.time.name if self.time else None,

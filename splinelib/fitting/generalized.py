@@ -86,7 +86,7 @@ def _fit(
         theta=fitted_family.theta,
         _dispersion=curve.choice.dispersion.factor,
         _dispersion_dof=curve.choice.spread_dof if noise == "auto" else np.inf,
-        _doubt=curve.doubt() if noise == "auto" else None,
+        _lam_uncertainty=curve.further_root() if noise == "auto" else None,
         _at_cap=at_cap,
     )
 

@@ -133,7 +133,7 @@ def hazard_spline(
         curve = _solve(follow_up, layout, smoothness)
     solved = curve.fields(len(x))
     if smoothness.criterion:  # Few events often choose a line, whose own band is too narrow.
-        root = np.hstack([curve.root, curve.doubt(np.inf)])
+        root = np.hstack([curve.root, curve.further_root(np.inf)])
         solved["_posterior"] = BasisPosterior(curve.layout.basis, root)
     return HazardFit(
         _title=f"hazard {layout.title}",

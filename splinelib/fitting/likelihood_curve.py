@@ -102,7 +102,7 @@ class SolvedCurve:
         held = self.mode.held
         return self.frame.coefficients(self.mode.solution.covariance.root if held is None else held)
 
-    def doubt(self, below_df: float = MATTERS_BELOW_DF) -> Floats:
+    def further_root(self, below_df: float = MATTERS_BELOW_DF) -> Floats:
         """Further columns for `root`, for the uncertainty of a λ that was chosen."""
         chosen = np.array([self.criterion is not None])
         return self.frame.coefficients(self.choice.further_root(chosen, below_df))

@@ -18,8 +18,7 @@ from splinelib.inference.curve import BasisEstimate
 from splinelib.inference.residuals import Residuals
 from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
-from splinelib.results import counts
-from splinelib.results.counts import FamilyFit
+from splinelib.results.family import FamilyFit, with_offset
 from splinelib.results.least_squares import MeanCurve
 from splinelib.results.spline import LinkedSplineFit
 
@@ -50,7 +49,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
     theta: float | None = None
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
-    _doubt: Floats | None = None
+    _lam_uncertainty: Floats | None = None  # further columns for the root of the posterior
 
     @cached_property
     def fitted(self) -> Floats:
@@ -95,8 +94,8 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
 
     def _classical_band(self) -> ClassicalBand:
         posterior = self._posterior
-        if self._doubt is not None:
-            posterior = replace(posterior, root=np.hstack([posterior.root, self._doubt]))
+        if self._lam_uncertainty is not None:
+            posterior = replace(posterior, root=np.hstack([posterior.root, self._lam_uncertainty]))
         return ClassicalBand(posterior, math.sqrt(self._dispersion), self._dispersion_dof)
 
     @cached_property
@@ -149,7 +148,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
 
     @cached_property
     def _row_eta(self) -> Floats:
-        return counts.with_offset(self._curve(self._data.x), self._exposure)
+        return with_offset(self._curve(self._data.x), self._exposure)
 
     @property
     def _has_band(self) -> bool:

@@ -15,6 +15,7 @@ from splinelib.inference import term_tests
 from splinelib.inference.ar1 import modelled
 from splinelib.inference.auto import Findings, study, study_counts
 from splinelib.inference.band import Band, ClassicalBand
+from splinelib.inference.ceiling import MOST_ZEROS, Zeros
 from splinelib.inference.checks import Assumptions
 from splinelib.inference.model import (
     ModelEstimate,
@@ -32,9 +33,8 @@ from splinelib.inference.term_tests import Evidence, TermTest
 from splinelib.inference.working_fit import ROW_ORDER, WorkingFit
 from splinelib.noise.ar1 import SerialNoise
 from splinelib.noise.series import Series
-from splinelib.results import ceiling, counts
 from splinelib.results.base import OrderedFit
-from splinelib.results.counts import FamilyFit
+from splinelib.results.family import FamilyFit, with_offset
 from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
 from splinelib.selection.sandwich import excess_root
@@ -69,7 +69,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     _exposure: Floats | None = None
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
-    _doubt: Floats | None = None  # further columns for the covariance's root, as λ was estimated
+    _lam_uncertainty: Floats | None = None  # further columns for the covariance's root
     _at_cap: tuple[int, ...] = ()  # the terms whose default knots could not grow as far as needed
     rho: float | None = None
     time: str | None = None
@@ -129,8 +129,18 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         return self._estimate.mean(x)
 
     @cached_property
-    def _loose_zeros(self) -> Array:
-        return ceiling.loose_zeros(self)
+    def _uncertain_zeros(self) -> Zeros | None:
+        """The rows that may limit the band: y is 0, and η has a standard error over 1."""
+        if not self._family.zeros_bound_mean:
+            return None
+        rows = np.flatnonzero((self.y == 0) & (self.weights > 0) & np.isfinite(self._row_eta))
+        if len(rows):
+            rows = rows[self._band.standard_error([x[rows] for x in self._table.x]) > 1]
+        rows = rows[:: len(rows) // MOST_ZEROS + 1]
+        if not len(rows):
+            return None
+        x = [column[rows] for column in self._table.x]
+        return Zeros(self._family, x, self._row_eta[rows], self.weights[rows])
 
     @cached_property
     def _posterior(self) -> ModelPosterior:
@@ -143,8 +153,10 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     def _classical_band(self) -> ClassicalBand:
         covariance, dof = self._covariance, self._dispersion_dof
-        if self._doubt is not None:
-            covariance = replace(covariance, root=np.hstack([covariance.root, self._doubt]))
+        if self._lam_uncertainty is not None:
+            covariance = replace(
+                covariance, root=np.hstack([covariance.root, self._lam_uncertainty])
+            )
         if self._family.is_least_squares and self.noise != "classical":
             dof = self._residual_df
         return ClassicalBand(ModelPosterior(self._terms, covariance), self._scale, dof)
@@ -168,8 +180,9 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     def _limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
         low, high = super()._limits(x, level, kind)
-        if kind == "pointwise" and len(self._loose_zeros):
-            high = np.minimum(high, ceiling.ceiling(self, self._loose_zeros, x, level))
+        if kind == "pointwise" and (zeros := self._uncertain_zeros):
+            rise = zeros.greatest_rise(self._band, x, level, self._dispersion)
+            high = np.minimum(high, self._mean(self._linear_predictor(x) + rise))
         return low, high
 
     def _prediction_limits(self, x: list[Floats], level: float) -> tuple[Floats, Floats]:
@@ -221,7 +234,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @cached_property
     def _row_eta(self) -> Floats:
-        return counts.with_offset(self._linear_predictor(self._table.x), self._exposure)
+        return with_offset(self._linear_predictor(self._table.x), self._exposure)
 
     @cached_property
     def _working_weights(self) -> Floats:

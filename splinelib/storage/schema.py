@@ -42,6 +42,7 @@ _CURVE = "title data curve lam df criterion residual_df at_cap"
 _ON_BASIS = f"{_CURVE} spline posterior noise"
 _AR1 = "rho by_rank"
 _DISPERSION = "family theta exposure dispersion dispersion_dof doubt"
+_DOUBT = {"doubt": "_lam_uncertainty"}
 _TABLE_TERM = "title table df lam criterion model index"
 
 
@@ -90,7 +91,10 @@ SCHEMA = [
         "shaped fit", MonotoneFit, f"{_ON_BASIS} residual_norm constrained_posterior {_AR1}"
     ),
     dataclass_kind(
-        "generalized fit", GeneralizedFit, f"{_ON_BASIS} constrained_posterior {_DISPERSION}"
+        "generalized fit",
+        GeneralizedFit,
+        f"{_ON_BASIS} constrained_posterior {_DISPERSION}",
+        renamed=_DOUBT,
     ),
     dataclass_kind("hazard fit", HazardFit, f"{_ON_BASIS} entry intervals"),
     dataclass_kind("quantile fit", QuantileFit, f"{_ON_BASIS} quantile"),
@@ -108,6 +112,7 @@ SCHEMA = [
         AdditiveFit,
         "title table intercept df residual_df residual_norm terms coefficients covariance edf "
         f"lams log_lams criteria at_cap noise time tie_ratio {_AR1} {_DISPERSION}",
+        renamed=_DOUBT,
     ),
     dataclass_kind("covariance", Covariance, "root blocks"),
     # The terms of an additive model: as asked for, as built, and as fitted
