@@ -14,7 +14,9 @@ def invert_upper(triangle: Array) -> Floats:
     half, inverse = len(triangle) // 2, np.zeros(triangle.shape)
     top = inverse[:half, :half] = invert_upper(triangle[:half, :half])
     bottom = inverse[half:, half:] = invert_upper(triangle[half:, half:])
-    inverse[:half, half:] = -(top @ triangle[:half, half:]) @ bottom
+    # Leading rows of zeros add nothing to the corner, so a banded triangle costs O(n²).
+    first = int(triangle[:half, half:].any(axis=1).argmax())
+    inverse[:half, half:] = -top[:, first:] @ (triangle[first:half, half:] @ bottom)
     return inverse
 
 

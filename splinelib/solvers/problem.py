@@ -77,9 +77,9 @@ class SerialProblem(Problem, Protocol):
 def profiled(squares: Floats, count: float) -> Floats:
     """-2 log likelihood of `count` normal values with this sum of squares, at the best σ.
 
-    A constant for each value is left out.
+    A constant for each value is left out. With no values it is 0.
     """
-    return np.asarray(count * np.log(np.maximum(squares, 1e-300) / count))
+    return np.asarray(count * np.log(np.maximum(squares, 1e-300) / (count or 1)))
 
 
 def reml_deviance(problem: Problem, lam: float) -> float:
