@@ -21,7 +21,7 @@ def humps(x: Floats) -> Floats:
 def _gains(n: int, df: float) -> Floats:
     """The factor by which the spline with this df multiplies each Fourier wave."""
     cosine = np.cos(2 * np.pi * np.arange(n) / n)
-    d = 12 * n**3 * (1 - cosine) ** 2 / (2 + cosine)
+    d = 12 * float(n) ** 3 * (1 - cosine) ** 2 / (2 + cosine)
     log_lam = find_root(lambda t: np.sum(1 / (1 + np.exp(t) * d)) - df, -30, 10, 1e-10)
     assert log_lam is not None
     return 1 / (1 + np.exp(log_lam) * d)
