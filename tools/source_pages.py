@@ -7,7 +7,6 @@ notebook is read in the repository.
 from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -23,9 +22,9 @@ from tools import ROOT
 from tools.conventions import LIBRARY, source_page
 
 PAGE = """<section class="module-source">
-<h1>{title}</h1>
-<p>This is the library's file <code>{path}</code>. See {pages}.</p>
-<div class="highlight-python notranslate">{code}</div>
+<h1>{heading}</h1>
+<p>This module of <code>splinelib</code> goes with {pages}.</p>
+<div class="highlight-python notranslate"><div class="highlight"><pre>{code}</pre></div></div>
 </section>"""
 
 
@@ -54,6 +53,15 @@ def unlink_on_paper(app: Sphinx, doctree: nodes.document, docname: str) -> None:
                 link.parent.replace(link, link.children)
 
 
+def highlighted(code: str) -> str:
+    """The code as HTML. Each line states its indent, so that on a phone it can wrap beneath it."""
+    marked_up = highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return "".join(
+        f'<span style="--indent: {len(line) - len(line.lstrip())}ch">{html}\n</span>'
+        for line, html in zip(code.splitlines(), marked_up.splitlines(), strict=True)
+    )
+
+
 def module_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     """The name, content and template of each module's page, with links back to the book."""
     linked_from = defaultdict(list)
@@ -67,11 +75,10 @@ def module_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
             f"{escape(app.env.titles[docname].astext())}</a>"
             for docname in docnames
         ]
-        # Each line is an element, so that on a phone it can wrap with a hanging indent.
-        formatter = HtmlFormatter(linespans="line")
-        code = highlight(Path(ROOT, path).read_text(encoding="utf-8"), PythonLexer(), formatter)
+        code = highlighted((ROOT / path).read_text(encoding="utf-8"))
         title = path.removeprefix("splinelib/")
-        body = PAGE.format(title=title, path=path, pages=" and ".join(links), code=code)
+        heading = title.replace("/", "/<wbr>")
+        body = PAGE.format(heading=heading, pages=" and ".join(links), code=code)
         yield page, {"title": title, "body": body}, "page.html"
 
 
