@@ -33,23 +33,34 @@ def compiled(function: _Function, *, reorder_sums: bool = False, inline: bool = 
     """Compile on first call and cache on disk. Only fused multiply-adds change the rounding."""
     if not _IS_COMPILED:
         return function
-    kernel: Any = numba.njit(
+    jit = numba.njit(
         nogil=True,
         error_model="numpy",
         fastmath={"contract", "reassoc"} if reorder_sums else {"contract"},
         forceinline=inline,
         no_cfunc_wrapper=True,
-    )(function)
-    if inline:
-        return cast(_Function, kernel)
-    try:
-        kernel.enable_caching()
-    except RuntimeError:  # Numba found no folder at all that it may write to.
-        return cast(_Function, kernel)
-    # Numba watches only the kernel's own file, but compiles in steps and constants from others.
-    index = kernel._cache._cache_file
-    index._source_stamp = index._source_stamp, _fingerprint(Path(function.__code__.co_filename))
+    )
+    kernel = jit(function)
+    if not inline:
+        try:
+            _keep_on_disk(kernel, Path(function.__code__.co_filename))
+        except (RuntimeError, OSError, AttributeError):
+            # Numba has no folder to write to, the source is in a zip, or Numba's cache has changed.
+            # Compiling in each process is slow, but never stale.
+            kernel = jit(function)
     return cast(_Function, kernel)
+
+
+def _keep_on_disk(kernel: Any, file: Path) -> None:
+    """Cache a kernel until its own file, or one that it imports, changes.
+
+    Numba watches only the kernel's own file, but compiles in steps and constants from others. It
+    has no public way to watch more, so this extends its private stamp.
+    """
+    fingerprint = _fingerprint(file)
+    kernel.enable_caching()
+    index = kernel._cache._cache_file
+    index._source_stamp = index._source_stamp, fingerprint
 
 
 def inlined(function: _Function) -> _Function:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,29 @@ def test_a_kernel_is_rebuilt_when_a_file_that_it_uses_changes(tmp_path):
         return subprocess.check_output(command, cwd=tmp_path, env=env, text=True).split()
 
     assert [value_and_hits(size) for size in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+
+
+EXTENT = "import numpy, splinelib.arrays as a; print(a.extent(numpy.arange(3.0))[1], a.__file__)"
+
+
+def test_the_package_imports_from_a_zip(tmp_path):
+    package, archive = Path(sl.__file__).parent, tmp_path / "library.zip"
+    with zipfile.ZipFile(archive, "w") as zipped:
+        for file in package.rglob("*.py"):
+            zipped.write(file, file.relative_to(package.parent))
+    env = os.environ | {"PYTHONPATH": str(archive)}
+    said = subprocess.check_output([sys.executable, "-c", EXTENT], cwd=tmp_path, env=env, text=True)
+    assert said.strip() == f"2.0 {archive / 'splinelib' / 'arrays.py'}"
+
+
+def test_a_numba_with_another_cache_compiles_afresh():
+    rename = (
+        "from numba.core.caching import IndexDataCacheFile as Index; init = Index.__init__;"
+        "Index.__init__ = lambda self, **k: init(self, **k) or delattr(self, '_source_stamp');"
+    )
+    command = [sys.executable, "-c", f"{rename} {EXTENT}; print(a._extent.stats.cache_path)"]
+    said = subprocess.check_output(command, text=True).split()
+    assert (said[0], said[-1]) == ("2.0", "None")
 
 
 def test_an_inlined_step_can_be_called_from_python():
