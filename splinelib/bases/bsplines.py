@@ -1,4 +1,7 @@
-"""A B-spline basis: its values at any x, and the curves and variances that it carries."""
+"""A B-spline basis: its values at any x, and the curves and variances that it carries.
+
+See chapter 6.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -46,8 +49,10 @@ class BSplines:
         """Cubic splines with f″ = 0 at the boundary, in the combinations that R's ns uses."""
         cubic = cls.clamped(breaks, 3, "linear")
         used = np.eye(cubic.count)[:, 0 if intercept else 1 :]
-        bends = cubic.matrix(breaks[[0, -1]], 2, scaled=True) @ used + 0.0  # no negative zeros
-        return replace(cubic, constraint=used @ np.linalg.qr(bends.T, mode="complete")[0][:, 2:])
+        curvatures = cubic.matrix(breaks[[0, -1]], 2, scaled=True) @ used + 0.0  # no negative zeros
+        return replace(
+            cubic, constraint=used @ np.linalg.qr(curvatures.T, mode="complete")[0][:, 2:]
+        )
 
     @property
     def count(self) -> int:

@@ -1,6 +1,8 @@
 """Compiled loops over B-splines: their values, and a least-squares problem reduced to a band.
 
 `first[i]` is the index of the first of the degree + 1 B-splines that can be non-zero at x[i].
+
+See chapter 6.
 """
 
 import math

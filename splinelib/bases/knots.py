@@ -1,4 +1,4 @@
-"""Where knots go, from a count or from given positions."""
+"""Where knots go, from a count or from given positions (chapter 2)."""
 
 import numpy as np
 from numpy.typing import ArrayLike

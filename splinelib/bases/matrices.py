@@ -1,4 +1,7 @@
-"""Design matrices: the truncated power, B-spline and natural bases, and R's bs and ns."""
+"""Design matrices: the truncated power, B-spline and natural bases, and R's bs and ns.
+
+See chapters 2, 3 and 6.
+"""
 
 from __future__ import annotations
 

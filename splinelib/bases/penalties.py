@@ -1,4 +1,4 @@
-"""Penalties on the coefficients of a basis."""
+"""Penalties on the coefficients of a basis (chapter 5)."""
 
 import math
 from dataclasses import dataclass
@@ -126,9 +126,9 @@ def curvature_penalty(basis: BSplines, order: int = 2) -> Penalty:
     nodes, weights = np.polynomial.legendre.leggauss(basis.degree - order + 1)
     # Lengths are measured from the knot nearest 0, so that a far origin costs the nodes no digits.
     origin = basis.breaks[np.abs(basis.breaks).argmin()]
-    bends = BSplines((basis.t[order:-order] - origin) / basis.unit, basis.degree - order)
-    half = np.diff(bends.breaks)[:, None] / 2
-    values = bends.matrix((bends.breaks[:-1, None] + half * (nodes + 1)).ravel())
+    derivative = BSplines((basis.t[order:-order] - origin) / basis.unit, basis.degree - order)
+    half = np.diff(derivative.breaks)[:, None] / 2
+    values = derivative.matrix((derivative.breaks[:-1, None] + half * (nodes + 1)).ravel())
     gram = values.T @ (values * (half * weights).reshape(-1, 1))
     root = np.asarray(np.linalg.cholesky(gram).T, float)
     inverse = np.asarray(np.linalg.inv(root), float)

@@ -1,4 +1,4 @@
-"""B-splines and penalties on a circle."""
+"""B-splines and penalties on a circle (chapter 11)."""
 
 import math
 

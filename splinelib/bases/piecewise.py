@@ -161,10 +161,10 @@ class Piecewise:
         widths = np.diff(self.breaks) / self.unit
         total = 0.0
         for node, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
-            bend = np.zeros(len(widths))
+            at_node = np.zeros(len(widths))
             for k in range(self.degree, order - 1, -1):
-                bend = bend * (node * widths) + math.perm(k, order) * self.taylor[:-1, k]
-            total += weight * float(widths @ bend**2)
+                at_node = at_node * (node * widths) + math.perm(k, order) * self.taylor[:-1, k]
+            total += weight * float(widths @ at_node**2)
         size = math.prod([self.height] + [1 / self.unit] * (order - 1))
         return float(total * size * size / self.unit)
 

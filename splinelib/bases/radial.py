@@ -1,4 +1,4 @@
-"""Functions of the distance between two points, and matrices of their values."""
+"""Functions of the distance between two points, and matrices of their values (chapter 10)."""
 
 import math
 from dataclasses import dataclass

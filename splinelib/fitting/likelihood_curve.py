@@ -153,11 +153,13 @@ def solve_curve(
     ):
         # The rule may determine fewer coefficients than the rows do, which limits the df.
         return solve_curve(layout, family, rows, None, smoothness, allow_quasi)
-    size = most if lam == 0 and not layout.shape else len(frame.costs)
-    axes, start = np.ascontiguousarray(frame.axes[:, :size]), np.zeros(size)
+    size = most if lam == 0 and not layout.shape else len(frame.eigenvalues)
+    axes, start = np.ascontiguousarray(frame.expanded[:, :size]), np.zeros(size)
     start[:fewest] = solver.coordinates[:fewest]
     low, high = np.log(solver.lam_range)[:, None]
-    penalties = Penalties(frame.costs[None, :size] * (lam != 0 or bool(layout.shape)), low, high)
+    penalties = Penalties(
+        frame.eigenvalues[None, :size] * (lam != 0 or bool(layout.shape)), low, high
+    )
     with np.errstate(divide="ignore"):
         log_lam = np.log([holding_lam(solver, lam) if layout.shape and lam == 0 else lam])
     plan = Plan(log_lam, allow_quasi=allow_quasi)

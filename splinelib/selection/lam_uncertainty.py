@@ -40,7 +40,9 @@ def lam_uncertainty_root(
         masses = lam_shares(dfs, reml.along(solution, j, grid))
         shifts = shrinks * (solution.position @ directions) * roots / np.sqrt(reml.scale(solution))
         added = (shifts.T * masses) @ shifts - np.diag(masses @ shrinks * removed)
-        sizes, axes = np.linalg.eigh(added)
-        gains = axes[:, sizes > 1e-4] * np.sqrt(fading[j] * sizes[sizes > 1e-4])
+        eigenvalues, vectors = np.linalg.eigh(added)
+        gains = vectors[:, eigenvalues > 1e-4] * np.sqrt(
+            fading[j] * eigenvalues[eigenvalues > 1e-4]
+        )
         extras.append(solution.covariance.times(directions / roots @ gains))
     return np.hstack(extras)

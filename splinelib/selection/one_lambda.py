@@ -8,7 +8,7 @@ import numpy as np
 from splinelib.inputs.options import Smoothness
 from splinelib.selection import search
 from splinelib.selection.root import find_root
-from splinelib.solvers.criteria import REACH
+from splinelib.solvers.criteria import LIMIT_FACTOR
 from splinelib.solvers.problem import Problem, Smoother
 
 
@@ -87,7 +87,7 @@ def lam_for_df(problem: Smoother, df: float) -> float:
         return log_odds(problem.df(math.exp(log_lam))) - log_odds(df)
 
     low, high = map(math.log, problem.lam_range)
-    for margin in (0, math.log(REACH) / 2):
+    for margin in (0, math.log(LIMIT_FACTOR) / 2):
         root = find_root(excess, low - margin, high + margin, tolerance=1e-11)
         if root is not None:
             return math.exp(root)

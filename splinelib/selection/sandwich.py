@@ -15,5 +15,5 @@ def excess_root(design: Design, scores: Floats, information: Floats, root: Float
     """E, such that E @ E.T is the positive part of rootᵀ Xᵀ diag(s² - W) X root."""
     observed, expected = design.gram(scores**2), design.gram(information)
     columns = [observed.times(column) - expected.times(column) for column in root.T]
-    sizes, axes = np.linalg.eigh(np.array(columns) @ root)
-    return np.asarray(axes[:, sizes > 0] * np.sqrt(sizes[sizes > 0]))
+    eigenvalues, vectors = np.linalg.eigh(np.array(columns) @ root)
+    return np.asarray(vectors[:, eigenvalues > 0] * np.sqrt(eigenvalues[eigenvalues > 0]))

@@ -1,4 +1,4 @@
-"""Find the λ at which a score is least over the whole range from 0 to infinity.
+"""Find the λ at which a score is least over the whole range from 0 to infinity (chapter 7).
 
 A score is a smooth function of log λ whose features are about a decade wide. So a grid finds
 each dip, and a polynomial through sixteen more values finds its bottom. Scores are asked for in
@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev
 
 from splinelib.arrays import Floats
 from splinelib.compiling import compiled, inlined
-from splinelib.solvers.criteria import BATCH, REACH
+from splinelib.solvers.criteria import BATCH, LIMIT_FACTOR
 
 _FLAT = 1e-11
 _NODES = chebyshev.chebpts1(BATCH)
@@ -41,10 +41,10 @@ def minimize(scores: Scores, low: float, high: float, decades: float = 0.5) -> f
     grid = start + step * np.arange(count)
     values = log_scores(grid)
     stride = max(step, math.log(10) / 2)
-    while _falls_outward(values) and grid[0] > start - math.log(REACH):
+    while _falls_outward(values) and grid[0] > start - math.log(LIMIT_FACTOR):
         more = grid[0] - stride * np.arange(BATCH, 0, -1)
         grid, values = np.concatenate([more, grid]), np.concatenate([log_scores(more), values])
-    while _falls_outward(values[::-1]) and grid[-1] < stop + math.log(REACH):
+    while _falls_outward(values[::-1]) and grid[-1] < stop + math.log(LIMIT_FACTOR):
         more = grid[-1] + stride * np.arange(1, BATCH + 1)
         grid, values = np.concatenate([grid, more]), np.concatenate([values, log_scores(more)])
 
@@ -105,10 +105,10 @@ def _bottom(log_values: Floats) -> tuple[float, float, bool]:
             start, drop = i / 100, value
     where = start
     for _ in range(3):  # Newton's method on the slope
-        drop, slope, bend = _horner(powers, where)
-        if bend <= 0 or abs(where - slope / bend - start) > 0.01:
+        drop, slope, curvature = _horner(powers, where)
+        if curvature <= 0 or abs(where - slope / curvature - start) > 0.01:
             break
-        where -= slope / bend
+        where -= slope / curvature
     return where, log_values[lowest] + math.log1p(max(drop, -0.5)), False
 
 
@@ -125,11 +125,11 @@ def where_slope_is(wanted: float, values: Floats) -> tuple[float, float, float]:
 
 @compiled
 def _solve_for_slope(wanted: float, powers: Floats) -> tuple[float, float, float]:
-    where = slope = bend = 0.0
+    where = slope = curvature = 0.0
     for _ in range(12):  # Newton's method. The curvature changes by at most e² in a window.
-        _, slope, bend = _horner(powers, where)
-        where = min(max(where - (slope - wanted) / bend, -1.0), 1.0)
-    return where, slope, bend
+        _, slope, curvature = _horner(powers, where)
+        where = min(max(where - (slope - wanted) / curvature, -1.0), 1.0)
+    return where, slope, curvature
 
 
 def refine_on_grid(
@@ -176,7 +176,11 @@ def refine_minimum(
 @inlined
 def _horner(powers: Floats, x: float) -> tuple[float, float, float]:
     """A polynomial and its first two derivatives."""
-    value = slope = bend = 0.0
+    value = slope = curvature = 0.0
     for k in range(BATCH - 1, -1, -1):
-        value, slope, bend = value * x + powers[k], slope * x + value, bend * x + 2 * slope
-    return value, slope, bend
+        value, slope, curvature = (
+            value * x + powers[k],
+            slope * x + value,
+            curvature * x + 2 * slope,
+        )
+    return value, slope, curvature

@@ -1,4 +1,4 @@
-"""The formulas that score a λ, and what the solvers and the search for λ agree on."""
+"""The formulas that score a λ, and what the solvers and the search for λ agree on (chapter 7)."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from splinelib.arrays import Floats, Indices
 BATCH = 16
 """How many values of λ a solver scores for little more than the price of one."""
 
-REACH = 1e30
+LIMIT_FACTOR = 1e30
 """This far past the range in which λ matters, a fit equals its limit to every digit."""
 
 
@@ -16,13 +16,13 @@ def gcv(rss: Floats, residual_df: Floats, rows: int, total_weight: float) -> Flo
     return rss / residual_df / residual_df * (rows * rows / total_weight)
 
 
-def reml(penalized_rss: Floats, log_det: Floats, contrasts: int, mean_weight: float) -> Floats:
+def reml(penalized_rss: Floats, log_det: Floats, reml_dof: int, mean_weight: float) -> Floats:
     """The restricted likelihood, with σ profiled out, as a score in the units of y².
 
-    `log_det` is -log det₊(I - S), and `contrasts` is n less the df of the smoothest fit.
+    `log_det` is -log det₊(I - S), and `reml_dof` is n less the df of the smoothest fit.
     """
     # REML = yᵀW(I - S)y / (n - 2) / det₊(I - S)^(1/(n - 2))
-    return penalized_rss / (contrasts * mean_weight) * np.exp(np.minimum(log_det / contrasts, 600))
+    return penalized_rss / (reml_dof * mean_weight) * np.exp(np.minimum(log_det / reml_dof, 600))
 
 
 def block_edges(distinct: int, blocks: int) -> Indices:

@@ -54,7 +54,7 @@ class Spectrum:
     def bounded(self, lam: float) -> float:
         """λ, with 0 and infinity replaced by values that give those limits to every digit."""
         low, high = self.lam_range
-        return min(max(lam, low / criteria.REACH), high * criteria.REACH)
+        return min(max(lam, low / criteria.LIMIT_FACTOR), high * criteria.LIMIT_FACTOR)
 
     def removed(self, lams: Floats) -> Floats:
         """The share λd / (1 + λd) taken from each penalized direction; a row for each λ."""
@@ -100,14 +100,15 @@ class Spectrum:
 
     def left_out_ss(self, weighted_curves: Floats, weighted_y: Floats, lams: Floats) -> Floats:
         """Σ w·(leave-one-out residual)² over some rows, given √w·X @ directions and √w·y there."""
-        rest = 1 - np.einsum("ij,ij->i", weighted_curves, weighted_curves)
+        # 1 - leverage, and the residuals, at λ = 0
+        at_zero = 1 - np.einsum("ij,ij->i", weighted_curves, weighted_curves)
         residuals = weighted_y - weighted_curves @ self.coordinates
         # A row that λ = 0 interpolates has only rounding error in both.
-        interpolated = rest < 1e-10
-        rest[interpolated] = residuals[interpolated] = 0
+        interpolated = at_zero < 1e-10
+        at_zero[interpolated] = residuals[interpolated] = 0
         range_space, removed = weighted_curves[:, self.null_dimension :], self.removed(lams)
         errors = residuals + (removed * self.coordinates[self.null_dimension :]) @ range_space.T
-        one_less_leverage = rest + removed @ (range_space**2).T
+        one_less_leverage = at_zero + removed @ (range_space**2).T
         undefined = np.full(errors.shape, np.inf)
         left_out = np.divide(errors, one_less_leverage, out=undefined, where=one_less_leverage > 0)
         return np.asarray((left_out**2).sum(axis=1))

@@ -3,6 +3,8 @@
 The log likelihood is Σ events·η(time) - ∫ at_risk(t)·exp η(t) dt. That is a Poisson likelihood,
 whose exposures are the masses of the rule. Rounded times give one count and one exposure for each
 interval, both mostly at its middle.
+
+See chapter 13.
 """
 
 from collections.abc import Callable

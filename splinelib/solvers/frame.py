@@ -1,4 +1,4 @@
-"""The shared solver's directions, as coordinates for fits that must iterate.
+"""The Demmler–Reinsch directions, as coordinates for fits that must iterate.
 
 In them the penalty is diagonal, so a step keeps its digits at any λ from 0 to infinity.
 """
@@ -11,17 +11,17 @@ from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 
 
 class Frame:
-    """Coordinates a, with coefficients ``directions @ a`` and the penalty ``Σ costs * a**2``.
+    """Coordinates a, with coefficients ``directions @ a`` and penalty ``Σ eigenvalues * a**2``.
 
-    `axes` is `directions` for the B-splines themselves, which differ in a periodic basis.
+    `expanded` is `directions` for the B-splines themselves, which differ in a periodic basis.
     """
 
     def __init__(self, solver: DemmlerReinsch, basis: BSplines) -> None:
         self.solver = solver
         self.directions = np.hstack([solver.directions, solver.unseen])
-        self.axes = basis.expand(self.directions)
+        self.expanded = basis.expand(self.directions)
         null_space, unseen = np.zeros(solver.null_dimension), np.ones(solver.unseen.shape[1])
-        self.costs = np.concatenate([null_space, 1 / solver.inverse_eigenvalues, unseen])
+        self.eigenvalues = np.concatenate([null_space, 1 / solver.inverse_eigenvalues, unseen])
 
     def coefficients(self, position: Floats) -> Floats:
         return self.directions[:, : len(position)] @ position

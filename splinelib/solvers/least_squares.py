@@ -1,4 +1,4 @@
-"""Penalized least squares with several penalties, which may overlap.
+"""Penalized least squares with several penalties, which may overlap (chapter 17).
 
 Every term's coefficients are chosen so that its penalties are diagonal. That is possible even for
 a tensor product, whose two penalties commute. The total penalty is then diag(Σ λⱼsⱼ), its log
@@ -13,12 +13,13 @@ from functools import cached_property
 import numpy as np
 
 from splinelib.arrays import Array, Floats
+from splinelib.solvers.criteria import LIMIT_FACTOR
 from splinelib.terms.arrow import Covariance, Gram
 
 DAMPING = 1e-13
 """Where rounding would hide a penalty, it counts for at least this share of the information."""
 
-_LOG_REACH = math.log(1e30)
+_LOG_LIMIT = math.log(LIMIT_FACTOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Penalties:
 
     def bounded(self, log_lams: Floats) -> Floats:
         """With λ = 0 and infinity replaced by values that give those limits to every digit."""
-        return np.minimum(np.maximum(log_lams, self.low - _LOG_REACH), self.high + _LOG_REACH)
+        return np.minimum(np.maximum(log_lams, self.low - _LOG_LIMIT), self.high + _LOG_LIMIT)
 
 
 @dataclass(frozen=True, eq=False)

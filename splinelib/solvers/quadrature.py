@@ -61,8 +61,8 @@ def gauss_rule(edges: Floats, sums: Floats) -> tuple[Floats, Floats]:
     spread = variance > 1e-9  # Otherwise the cell holds one point, as far as rounding can tell.
     variance = np.where(spread, variance, 1.0)
     skew = (cube - 3 * mean * square + 2 * mean**3) / (2 * variance)
-    reach = np.sqrt(skew**2 + variance)
-    u = np.clip(mean + spread * np.array([skew - reach, skew + reach]), 0, 1)
-    masses = mass * np.array([reach + skew, reach - skew]) / (2 * reach)
+    half_width = np.sqrt(skew**2 + variance)
+    u = np.clip(mean + spread * np.array([skew - half_width, skew + half_width]), 0, 1)
+    masses = mass * np.array([half_width + skew, half_width - skew]) / (2 * half_width)
     nodes = edges[:-1][used] + u * np.diff(edges)[used]
     return nodes.T.ravel(), masses.T.ravel()

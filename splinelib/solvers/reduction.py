@@ -1,4 +1,4 @@
-"""Reduce n rows to a small least-squares problem with the same solution."""
+"""Reduce n rows to a small least-squares problem with the same solution (chapter 6)."""
 
 from dataclasses import dataclass
 

@@ -68,11 +68,11 @@ class SerialRows:
         gram += gram.T
         lengths = np.sqrt(np.maximum(np.diag(gram), 0))
         per_length = np.divide(1, lengths, out=np.zeros(size), where=lengths > 0)
-        sizes, axes = np.linalg.eigh(gram * per_length * per_length[:, None])
-        seen = sizes > size * _EPSILON
-        roots = np.sqrt(np.where(seen, sizes, _EPSILON**1.5))
-        matrix = roots[:, None] * axes.T * lengths
-        shift = np.where(seen, (moment * per_length) @ axes / roots, 0)
+        eigenvalues, vectors = np.linalg.eigh(gram * per_length * per_length[:, None])
+        seen = eigenvalues > size * _EPSILON
+        roots = np.sqrt(np.where(seen, eigenvalues, _EPSILON**1.5))
+        matrix = roots[:, None] * vectors.T * lengths
+        shift = np.where(seen, (moment * per_length) @ vectors / roots, 0)
         left_over = max(squares - float(shift @ shift), 0.0)
         reduced = Reduced(matrix, matrix @ self.start + shift, left_over, len(self.residuals))
         return reduced, float(np.log((1 - phi) * (1 + phi)).sum())

@@ -1,5 +1,8 @@
 """Shape constraints. If the B-spline coefficients never fall, neither does the curve; and if
-those of its slope never fall, it is convex."""
+those of its slope never fall, it is convex.
+
+See chapter 12.
+"""
 
 import numpy as np
 

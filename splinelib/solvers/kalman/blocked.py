@@ -1,4 +1,4 @@
-"""Blocked cross-validation for any order, from one backward and one forward pass.
+"""Blocked cross-validation for any order, from one backward and one forward pass (chapter 7).
 
 The fit without a block is a single polynomial across it, which the filters at the block's two
 edges determine. It is worked out at 2m Chebyshev nodes, and interpolated to the block's points.

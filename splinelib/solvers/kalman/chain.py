@@ -3,6 +3,8 @@
 The error of the state at one chosen point is a matrix times its error at the next, plus noise.
 One forward pass finds both, as the Rauch-Tung-Striebel smoother would if it stopped only there.
 A chosen point's e is the noise of the next reading.
+
+See chapter 20.
 """
 
 import numpy as np
@@ -18,15 +20,15 @@ from splinelib.solvers.kalman.steps import DIFFUSE, PRECISION, Row, Rows, Vector
 def _back_through(link: Rows, noise: Rows, effect: Vector, pivot: Row, m: int) -> tuple[Rows, Rows]:
     """Put state + effect·ξ for the state, where ξ ~ N(-pivot·state, the pivot's variance)."""
     e, f = steps.dot(link[0], effect, m), steps.dot(link[1], effect, m)
-    slope, bend = steps.dot(link[2], effect, m), steps.dot(link[3], effect, m)
+    slope, curvature = steps.dot(link[2], effect, m), steps.dot(link[3], effect, m)
     link = (
         steps.mix(1.0, link[0], -e, pivot, 0.0),
         steps.mix(1.0, link[1], -f, pivot, 0.0),
         steps.mix(1.0, link[2], -slope, pivot, 0.0),
-        steps.mix(1.0, link[3], -bend, pivot, 0.0),
+        steps.mix(1.0, link[3], -curvature, pivot, 0.0),
     )
     # A covariance is a sum of weighted outer products too, so the same rotations add to it.
-    return link, steps.absorb_with_noise(noise, (e, f, slope, bend, 0.0, pivot[PRECISION]), m)
+    return link, steps.absorb_with_noise(noise, (e, f, slope, curvature, 0.0, pivot[PRECISION]), m)
 
 
 @inlined

@@ -12,6 +12,8 @@ matrix and vector. `variance`, `offset` and `precision` are only ever sums, prod
 non-negative terms, and nothing divides by a gap, so close points do no harm.
 
 Throughout, q = 1/λ, and gaps[i] is the distance from point i - 1 to point i, with a 0 at each end.
+
+See chapters 4 and 20: it computes the spline of Theorem 4.5.
 """
 
 import math
@@ -113,10 +115,10 @@ def solve(
     for i in range(n - 1, -1, -1):
         left = taylor[i, 0], taylor[i, 1], taylor[i, 2], taylor[i, 3], leverages[i]
         right = _predict(right, gaps[i + 1], q)
-        residual, leverage, rest = _residual(_combine(left, right), w[i], y[i])
+        residual, leverage, one_less_leverage = _residual(_combine(left, right), w[i], y[i])
         leverages[i] = leverage
         df += leverage
-        residual_df += rest
+        residual_df += one_less_leverage
         rss += w[i] * residual * residual
 
         # λf″ and -λf‴ are the slopes of the left cost in s and f; no difference of f is taken.
@@ -264,12 +266,12 @@ def residual_terms(gaps: Floats, w: Floats, y: Floats, q: Floats, out: Floats) -
             for k in range(lanes):
                 right = load_five(work, here_at + k, BATCH)
                 save_five(work, right_at + k, BATCH, _update(right, weight, reading))
-                residual, _, rest = _residual(
+                residual, _, one_less_leverage = _residual(
                     _combine(load_five(work, k, BATCH), right), weight, reading
                 )
-                left_out = residual / rest
+                left_out = residual / one_less_leverage
                 work[sums + k] += weight * residual * residual
-                work[sums + BATCH + k] += rest
+                work[sums + BATCH + k] += one_less_leverage
                 work[sums + 2 * BATCH + k] += weight * left_out * left_out
     for term in range(3):
         for k in range(lanes):

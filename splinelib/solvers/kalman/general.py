@@ -3,6 +3,8 @@
 `cubic` has the same functions for the usual case. Here each also takes `decays`, laid out as
 `gaps` is; `correlated`, False if they are all 1; and `order`, a tuple whose length is the order m.
 A tuple's length is part of its type, so Numba compiles each order with m as a constant.
+
+See chapter 20.
 """
 
 import math
@@ -73,19 +75,19 @@ def solve(
         left, decay = steps.load(lefts, i * SIZES[m], 1, m), decays[i + 1]
         right = steps.predict(right, gaps[i + 1], decay, q, m)[0]
         others, seen = steps.combine(left, right, m), steps.reading(w[i], y[i])
-        residual, leverages[i], rest = steps.residual(others, w[i], y[i], m)
+        residual, leverages[i], one_less_leverage = steps.residual(others, w[i], y[i], m)
         df += leverages[i]
-        residual_df += rest
+        residual_df += one_less_leverage
         noise = seen[1] * residual
         rss += (noise - next_noise + decay * next_noise) ** 2 / (decay * (2 - decay))
         next_noise = noise
 
-        _, _, slope, bend = steps.mean(steps.absorb_with_noise(others, seen, m), m)
-        state = (noise, y[i] - residual, slope, bend)
+        _, _, slope, curvature = steps.mean(steps.absorb_with_noise(others, seen, m), m)
+        state = (noise, y[i] - residual, slope, curvature)
         # ±λ times derivative m + k is the slope of one side's cost in derivative m - 1 - k, so no
         # difference of f is taken. The side with the wider gap has more digits.
         behind = steps.gradient(left, state, m)
-        ahead = steps.gradient(right, (noise, state[1], -slope, bend), m)
+        ahead = steps.gradient(right, (noise, state[1], -slope, curvature), m)
         for k in range(m):
             taylor[i, k] = state[k + 1] / _FACTORIALS[k]
             if k < m - 1 and not 0 < i < n - 1:
@@ -219,10 +221,10 @@ def residual_terms(
                 right = steps.predict(right, gap, 1.0, work[lane_q + k], m)[0]
                 others = steps.combine(steps.load(work, k, BATCH, m), right, m)
                 steps.save(work, right_at + k, BATCH, steps.update(right, seen, False, m)[0], m)
-                residual, _, rest = steps.residual(others, weight, reading, m)
-                left_out = residual / rest
+                residual, _, one_less_leverage = steps.residual(others, weight, reading, m)
+                left_out = residual / one_less_leverage
                 work[sums + k] += weight * residual * residual
-                work[sums + BATCH + k] += rest
+                work[sums + BATCH + k] += one_less_leverage
                 work[sums + 2 * BATCH + k] += weight * left_out * left_out
     for term in range(3):
         for k in range(lanes):

@@ -1,5 +1,8 @@
 """The natural cubic interpolant. Its tridiagonal system is diagonally dominant, so unlike the
-smoothing spline's banded system it is safe as it stands."""
+smoothing spline's banded system it is safe as it stands.
+
+See chapter 3.
+"""
 
 from splinelib.arrays import Floats
 from splinelib.compiling import compiled
@@ -24,8 +27,8 @@ def interpolate(gaps: Floats, y: Floats, taylor: Floats) -> None:
         0,
         0,
     )
-    bend = 0.0
+    quadratic = 0.0
     for i in range(n - 2, -1, -1):
-        bend, after = taylor[i, 2] - taylor[i, 3] * bend, bend
-        taylor[i, 1] -= gaps[i + 1] * (2 * bend + after) * (1 / 3)
-        taylor[i, 2], taylor[i, 3] = bend, (after - bend) / (3 * gaps[i + 1])
+        quadratic, after = taylor[i, 2] - taylor[i, 3] * quadratic, quadratic
+        taylor[i, 1] -= gaps[i + 1] * (2 * quadratic + after) * (1 / 3)
+        taylor[i, 2], taylor[i, 3] = quadratic, (after - quadratic) / (3 * gaps[i + 1])

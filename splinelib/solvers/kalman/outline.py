@@ -34,14 +34,14 @@ def outline(
     centre = x_sum / total
     level = slope = moment = rss = 0.0
     for _ in range(2):  # The second pass fits the residuals of the first, and so is exact.
-        moment = rss = offset = tilt = 0.0
+        moment = rss = offset = cross = 0.0
         for i in range(len(y)):
             u = (x[i] - x[0]) * per_unit - centre
             error = y[i] - level - slope * u
             moment += w[i] * u * u
             offset += w[i] * error
-            tilt += w[i] * error * u
+            cross += w[i] * error * u
             rss += w[i] * error * error
-        rss -= offset * offset / total + tilt * tilt / moment
-        level, slope = level + offset / total, slope + tilt / moment
+        rss -= offset * offset / total + cross * cross / moment
+        level, slope = level + offset / total, slope + cross / moment
     return total, least, softest, max(rss, 0.0), math.log(moment * total / w[0])

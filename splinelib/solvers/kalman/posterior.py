@@ -1,4 +1,4 @@
-"""The covariance of a smoothing spline."""
+"""The covariance of a smoothing spline (chapters 8 and 20)."""
 
 import math
 from dataclasses import dataclass

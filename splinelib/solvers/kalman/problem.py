@@ -163,7 +163,7 @@ class SmoothingProblem:
 
     def flexibility(self, lam: float) -> float:
         """q = 1/λ. For λ = 0, a λ so small that it gives the limit to every digit."""
-        return 1 / max(lam or self.lam_range[0] / criteria.REACH, _SMALLEST_LAM)
+        return 1 / max(lam or self.lam_range[0] / criteria.LIMIT_FACTOR, _SMALLEST_LAM)
 
     def smooth(self, lam: float, y: Floats) -> tuple[Floats, Floats, tuple[float, float, float]]:
         """For any y at the knots: Taylor coefficients, leverages, and df, n - df and the RSS."""
@@ -179,12 +179,12 @@ class SmoothingProblem:
     def solve(self, lam: float) -> tuple[Piecewise, float, float, float]:
         """The curve, df, n - df and the scaled RSS, which is whitened if the noise is AR(1)."""
         distinct = len(self.knots)
-        taylor, _, (df, rest, rss) = self.smooth(lam, self.points[2])
+        taylor, _, (df, residual_df, rss) = self.smooth(lam, self.points[2])
         if lam == math.inf or distinct == self.order:
-            df, rest = float(self.order), float(distinct - self.order)
+            df, residual_df = float(self.order), float(distinct - self.order)
         elif lam == 0:
             df = float(distinct)
-        return self._curve(taylor), df, rest + (self.rows - distinct), rss + self.tied_ss
+        return self._curve(taylor), df, residual_df + (self.rows - distinct), rss + self.tied_ss
 
     def interpolant(self) -> Piecewise:
         taylor = np.empty((len(self.knots), 4))
@@ -252,10 +252,10 @@ class SmoothingProblem:
         kernel = self._kernels.residual_terms
         if criterion == "loocv":  # One row is left out at a time, so ties stay unmerged.
             return self._in_batches(kernel, self.row_points, lams)[2] / weight
-        rss, rest, _ = self._in_batches(kernel, self.points, lams)
+        rss, residual_df, _ = self._in_batches(kernel, self.points, lams)
         if self.rows > len(self.knots):
-            rss, rest = rss + self.tied_ss, rest + (self.rows - len(self.knots))
-        return criteria.gcv(rss, rest, self.rows, weight)
+            rss, residual_df = rss + self.tied_ss, residual_df + (self.rows - len(self.knots))
+        return criteria.gcv(rss, residual_df, self.rows, weight)
 
     def _in_batches(
         self, kernel: Callable[..., None], points: tuple[Floats, Floats, Floats], lams: Floats

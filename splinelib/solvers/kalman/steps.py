@@ -12,6 +12,8 @@ directions. Givens rotations without square roots keep the form, and nothing div
 
 Everything is a tuple of the size for m = 3. It stays in registers, and the compiler drops what a
 lower order never reads. Throughout q = 1/λ, and `decay` is 1 less the correlation across a gap.
+
+See chapter 20.
 """
 
 import math
@@ -61,13 +63,13 @@ def dot(row: Row, state: Vector, m: int) -> float:
 
 
 @inlined
-def _triangular(noise: Row, value: Row, slope: Row, bend: Row) -> Rows:
+def _triangular(noise: Row, value: Row, slope: Row, curvature: Row) -> Rows:
     """Write in the ones and zeros, which rounding would disturb."""
     return (
         noise,
         (0.0, 1.0, value[2], value[3], value[4], value[5]),
         (0.0, 0.0, 1.0, slope[3], slope[4], slope[5]),
-        (0.0, 0.0, 0.0, 1.0, bend[4], bend[5]),
+        (0.0, 0.0, 0.0, 1.0, curvature[4], curvature[5]),
     )
 
 
@@ -83,13 +85,13 @@ def _rotate(pivot: Row, row: Row, entry: float) -> tuple[Row, Row]:
 @inlined
 def absorb(rows: Rows, row: Row, m: int) -> tuple[Rows, float]:
     """Add a square that is free of e. What is left of it is innovation² / its variance."""
-    noise, value, slope, bend = rows
+    noise, value, slope, curvature = rows
     value, row = _rotate(value, row, row[1])
     if m > 1:
         slope, row = _rotate(slope, row, row[2])
     if m > 2:
-        bend, row = _rotate(bend, row, row[3])
-    return _triangular(noise, value, slope, bend), row[PRECISION] * row[TARGET] * row[TARGET]
+        curvature, row = _rotate(curvature, row, row[3])
+    return _triangular(noise, value, slope, curvature), row[PRECISION] * row[TARGET] * row[TARGET]
 
 
 @inlined
@@ -126,9 +128,14 @@ def update(rows: Rows, seen: Row, correlated: bool, m: int) -> tuple[Rows, float
 @inlined
 def forget(rows: Rows, decay: float) -> Rows:
     # e before = φ·e + √(1 - φ²)·N(0, 1), with φ = 1 - decay
-    lead, value, slope, bend, target, precision = rows[0]
+    lead, value, slope, curvature, target, precision = rows[0]
     precision /= 1 + precision * lead * lead * decay * (2 - decay)
-    return (lead * (1 - decay), value, slope, bend, target, precision), rows[1], rows[2], rows[3]
+    return (
+        (lead * (1 - decay), value, slope, curvature, target, precision),
+        rows[1],
+        rows[2],
+        rows[3],
+    )
 
 
 @inlined
@@ -165,24 +172,24 @@ def disturb(rows: Rows, effect: Vector, variance: float, top: int) -> tuple[Rows
     Also gives the row for which ξ ~ N(target - row·state, its last entry), and the factor by
     which the variance of ξ has fallen. Going upward keeps the rows triangular.
     """
-    noise, value, slope, bend = rows
+    noise, value, slope, curvature = rows
     pivot, fall = (0.0, 0.0, 0.0, 0.0, 0.0, variance), 1.0
     if top > 2:
-        pivot, bend, fall = _eliminate(pivot, bend, dot(bend, effect, top))
+        pivot, curvature, fall = _eliminate(pivot, curvature, dot(curvature, effect, top))
     if top > 1:
         pivot, slope, growth = _eliminate(pivot, slope, dot(slope, effect, top))
         fall *= growth
     pivot, value, growth = _eliminate(pivot, value, dot(value, effect, top))
     fall *= growth
     pivot, noise, growth = _eliminate(pivot, noise, dot(noise, effect, top))
-    return _triangular(noise, value, slope, bend), pivot, fall * growth
+    return _triangular(noise, value, slope, curvature), pivot, fall * growth
 
 
 @inlined
 def shift(row: Row, gap: float) -> Row:
     # f before = f - gap·f′ + gap²/2·f″, and f′ before = f′ - gap·f″
-    bend = row[3] - gap * (row[2] - gap / 2 * row[1])
-    return row[0], row[1], row[2] - gap * row[1], bend, row[4], row[5]
+    curvature = row[3] - gap * (row[2] - gap / 2 * row[1])
+    return row[0], row[1], row[2] - gap * row[1], curvature, row[4], row[5]
 
 
 @inlined
@@ -233,10 +240,15 @@ def combine(left: Rows, right: Rows, m: int) -> Rows:
 @inlined
 def mean(rows: Rows, m: int) -> Vector:
     """Back substitution in a posterior."""
-    bend = rows[3][TARGET] if m > 2 else 0.0
-    slope = rows[2][TARGET] - dot(rows[2], (0.0, 0.0, 0.0, bend), m) if m > 1 else 0.0
-    value = rows[1][TARGET] - dot(rows[1], (0.0, 0.0, slope, bend), m)
-    return rows[0][TARGET] - dot(rows[0], (0.0, value, slope, bend), m), value, slope, bend
+    curvature = rows[3][TARGET] if m > 2 else 0.0
+    slope = rows[2][TARGET] - dot(rows[2], (0.0, 0.0, 0.0, curvature), m) if m > 1 else 0.0
+    value = rows[1][TARGET] - dot(rows[1], (0.0, 0.0, slope, curvature), m)
+    return (
+        rows[0][TARGET] - dot(rows[0], (0.0, value, slope, curvature), m),
+        value,
+        slope,
+        curvature,
+    )
 
 
 @inlined
@@ -265,8 +277,8 @@ def residual(others: Rows, w: float, y: float, m: int) -> tuple[float, float, fl
     with_noise = covariance(others, (scale, 0.0, 0.0, 0.0), observed, m)
     per_total = 1 / (with_curve + with_noise)
     noise, value, _, _ = mean(others, m)
-    leverage, rest = with_curve * per_total, with_noise * per_total
-    return leverage * scale * noise + rest * (y - value), leverage, rest
+    leverage, one_less_leverage = with_curve * per_total, with_noise * per_total
+    return leverage * scale * noise + one_less_leverage * (y - value), leverage, one_less_leverage
 
 
 @inlined
@@ -303,7 +315,7 @@ def load_five(store: Floats, at: int, stride: int) -> Five:
 @inlined
 def save(store: Floats, at: int, stride: int, rows: Rows, m: int) -> None:
     """Write the entries that vary, those of the lower orders first."""
-    noise, value, slope, bend = rows
+    noise, value, slope, curvature = rows
     save_five(store, at, stride, (noise[0], noise[1], noise[4], noise[5], value[4]))
     store[np.uintp(at + 5 * stride)] = value[5]
     if m > 1:
@@ -311,7 +323,12 @@ def save(store: Floats, at: int, stride: int, rows: Rows, m: int) -> None:
             store, at + 5 * stride, stride, (value[5], noise[2], value[2], slope[4], slope[5])
         )
     if m > 2:
-        save_five(store, at + 10 * stride, stride, (noise[3], value[3], slope[3], bend[4], bend[5]))
+        save_five(
+            store,
+            at + 10 * stride,
+            stride,
+            (noise[3], value[3], slope[3], curvature[4], curvature[5]),
+        )
 
 
 @inlined

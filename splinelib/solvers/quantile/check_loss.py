@@ -1,4 +1,4 @@
-"""The exact minimizer of check loss plus a penalty, in time linear in n.
+"""The exact minimizer of check loss plus a penalty, in time linear in n (chapter 12).
 
 Far from the curve a row matters only through the side that it is on. So wild values are pulled in,
 and on large data the far rows of each piece are pooled into one row above and one below (Portnoy
@@ -75,11 +75,13 @@ def minimize_check_loss(
         sample = rows.take(np.arange(0, len(rows.y), _THINNING))
         lighter = penalty._replace(lam=penalty.lam / _THINNING)
         guess = minimize_check_loss(sample, limits, lighter, size, None, ROUGH).coefficients
-    guess, reach = np.zeros(size) if guess is None else guess, _WILD
+    guess, half_width = np.zeros(size) if guess is None else guess, _WILD
     while True:
         # The unknown is now the change from the guess.
         residuals = rows.residuals(guess)
-        tame = Kinks(*rows[:2], np.minimum(np.maximum(residuals, -reach), reach), *rows[3:])
+        tame = Kinks(
+            *rows[:2], np.minimum(np.maximum(residuals, -half_width), half_width), *rows[3:]
+        )
         held = [limit._replace(y=limit.residuals(guess)) for limit in limits]
         squares = Squares(*penalty[:2], penalty.y - times(*penalty[:2], guess), penalty.lam)
         solution = _solve_by_pooling(tame, held, squares, size, tolerance) if many else None
@@ -95,9 +97,12 @@ def minimize_check_loss(
                 "curve. Give a larger lam or fewer knots."
             )
         guess, wild = guess + solution.coefficients, (tame.y != residuals).nonzero()[0]
-        if not len(wild) or (tame.residuals(solution.coefficients) * tame.y)[wild].min() > reach:
+        if (
+            not len(wild)
+            or (tame.residuals(solution.coefficients) * tame.y)[wild].min() > half_width
+        ):
             return Solution(guess, solution.duals[: len(rows.y)])
-        reach, tolerance = reach * _WILD, tolerance * (_WILD if reach > _WILD else 1)
+        half_width, tolerance = half_width * _WILD, tolerance * (_WILD if half_width > _WILD else 1)
 
 
 def _solve(
@@ -116,11 +121,11 @@ def _solve_by_pooling(
     rows: Kinks, limits: Sequence[Kinks], penalty: Squares, size: int, tolerance: float
 ) -> Solution | None:
     """The solution, or None if so many rows must be kept apart that pooling saves nothing."""
-    above, reach = rows.y > 0, 4.0
+    above, half_width = rows.y > 0, 4.0
     # The leading bits of a float are its logarithm, here to a quarter of an octave.
     sizes = np.maximum(np.abs(rows.y), ON_CURVE).view(np.int64) >> 50
     sizes = np.minimum(sizes - sizes.min(), 255)
-    near = _nearest(rows.first, sizes, reach)
+    near = _nearest(rows.first, sizes, half_width)
     while not near.all():
         kept, sums = np.flatnonzero(near), np.zeros((2 * size, rows.values.shape[1] + 3))
         _add_far_rows(*rows, near, sums)
@@ -137,16 +142,16 @@ def _solve_by_pooling(
             if 4 * np.count_nonzero(crossed) < len(kept):
                 near |= crossed
                 continue
-        reach *= 2  # The guess was too far out for so narrow a band.
-        near |= _nearest(rows.first, sizes, reach)
+        half_width *= 2  # The guess was too far out for so narrow a band.
+        near |= _nearest(rows.first, sizes, half_width)
     return None
 
 
-def _nearest(groups: Indices, sizes: Indices, reach: float) -> Array:
-    """A mask of about the reach·√count smallest rows of each group. `sizes` are below 256."""
+def _nearest(groups: Indices, sizes: Indices, half_width: float) -> Array:
+    """A mask of about the half_width·√count smallest rows of each group. `sizes` are below 256."""
     counts = np.bincount(256 * groups + sizes, minlength=256 * (groups[-1] + 1))
     counts = counts.reshape(-1, 256).cumsum(axis=1)
-    return sizes <= (counts < reach * np.sqrt(counts[:, -1:])).sum(axis=1)[groups]
+    return sizes <= (counts < half_width * np.sqrt(counts[:, -1:])).sum(axis=1)[groups]
 
 
 @compiled

@@ -7,6 +7,8 @@ like least squares on z with the weights 1 / (2s).
 
 Few rows lie beyond an extreme quantile, so the pilot borrows from all of them: it is a robust
 centre plus a multiple of a robust scale, corrected where the data contradict that model.
+
+See chapter 12.
 """
 
 import math
@@ -71,8 +73,8 @@ class LocationScale:
             self._measured = self.precisions * np.where(self.continuous, 1, 1e-9)
         self.centre, self.scale = np.zeros(count), np.ones(count)
         for done in range(_MAX_ROUNDS):
-            reach, last = _HUBER * self.scale, self.centre
-            z = last + np.minimum(np.maximum(y - last, -reach), reach)
+            half_width, last = _HUBER * self.scale, self.centre
+            z = last + np.minimum(np.maximum(y - last, -half_width), half_width)
             smooth = self.smooth(z, self.precisions / (self.scale * self.scale))
             self.coefficients, self.df = smooth.coefficients, smooth.df
             self.centre = self.design(self.coefficients)
@@ -199,8 +201,8 @@ def _sparsity(model: LocationScale, residuals: Floats, quantile: float) -> tuple
     if count < 2:
         return model.scale, 2.0
     score = _NORMAL.inv_cdf(min(max(below, 0.5), count - 0.5) / count)
-    reach = (1.96**2 * 1.5 / (2 * score * score + 1) / _NORMAL.pdf(score) / count) ** (1 / 3)
-    low, high = (round(count * _NORMAL.cdf(score + side * reach) - 0.5) for side in (-1, 1))
+    half_width = (1.96**2 * 1.5 / (2 * score * score + 1) / _NORMAL.pdf(score) / count) ** (1 / 3)
+    low, high = (round(count * _NORMAL.cdf(score + side * half_width) - 0.5) for side in (-1, 1))
     low, high = max(min(low, below - 2, count - 4), 0), min(max(high, below + 1, 3), count - 1)
     scores = [_NORMAL.inv_cdf((rank + 0.625) / (count + 0.25)) for rank in (low, high)]  # Blom
     width = max(ordered[high], 0) - min(ordered[low], 0)

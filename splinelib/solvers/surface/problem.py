@@ -41,13 +41,13 @@ class SurfaceSpectrum(Spectrum):
         null_dimension: int,
         inverse_eigenvalues: Floats,
         coordinates: Floats,
-        rest: float,
+        unexplained: float,
     ) -> None:
         self.rows, self.null_dimension = rows, null_dimension
         self.df_range = null_dimension, null_dimension + len(inverse_eigenvalues)
         self.inverse_eigenvalues = inverse_eigenvalues
         self.coordinates = np.concatenate([np.zeros(null_dimension), coordinates])
-        self.left_over = rest
+        self.left_over = unexplained
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,11 +204,11 @@ class SurfaceProblem:
         self, inverse_eigenvalues: Floats, coordinates: Floats, missed: float
     ) -> SurfaceSpectrum:
         sites, null_dimension = self._trend_qr[0].shape
-        rest = float(
+        unexplained = float(
             self.sites.scatter + missed * (null_dimension + len(inverse_eigenvalues) < sites)
         )
         return SurfaceSpectrum(
-            len(self.sites.index), null_dimension, inverse_eigenvalues, coordinates, rest
+            len(self.sites.index), null_dimension, inverse_eigenvalues, coordinates, unexplained
         )
 
     @cached_property
