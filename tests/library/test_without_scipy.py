@@ -33,7 +33,9 @@ def test_no_change_of_sign_gives_no_root():
     assert find_root(math.exp, -1, 1, 1e-9) is None
 
 
-@pytest.mark.parametrize(("size", "band"), [(1, 1), (6, 6), (40, 4), (150, 1), (150, 4), (100, 100)])
+@pytest.mark.parametrize(
+    ("size", "band"), [(1, 1), (6, 6), (40, 4), (150, 1), (150, 4), (100, 100)]
+)
 def test_the_triangular_inverse_is_scipys(size, band):
     entries = np.random.default_rng(0).normal(size=(size, size)) + 5 * np.eye(size)
     triangle = np.triu(np.tril(entries, band - 1))
