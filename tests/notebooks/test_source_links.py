@@ -1,5 +1,8 @@
 """The chapters and the modules that compute their algorithms name each other."""
 
+import ast
+import re
+
 import pytest
 
 from tools import CHAPTERS
@@ -21,6 +24,8 @@ def test_each_chapter_with_an_algorithm_of_the_library_links_to_it():
 
 
 @pytest.mark.parametrize(("chapter", "text", "target"), LINKS)
-def test_a_linked_module_exists(chapter, text, target):
+def test_a_linked_module_exists_and_names_the_chapter_or_its_theorem(chapter, text, target):
     assert text == f"`{target.removeprefix(LIBRARY)}`"  # all that an unpublished copy shows
-    assert (CHAPTERS / target).is_file()
+    docstring = ast.get_docstring(ast.parse((CHAPTERS / target).read_text(encoding="utf-8")))
+    naming = rf"(chapters?|theorem|proposition|definition)\s(\d+\sand\s)?{chapter}\b"
+    assert re.search(naming, docstring, re.IGNORECASE)
