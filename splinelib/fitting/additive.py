@@ -128,6 +128,7 @@ def additive_model(
         first.fit(first_requests(specs, first.builder))
         return first.result(())
 
+    # Sampling weights are divided by their design effect. With no weights, no pilot is fitted.
     divisor = design_effect(table.first, table.x, exposures, distribution, noise, pilot)
     fitter = _Fitter(_with_weights_over(table, divisor), distribution, exposures, noise, finer)
     requests = first_requests(specs, fitter.builder)
@@ -137,6 +138,7 @@ def additive_model(
         fitter.time = find_time(independent)
         roomier = [with_knots_for(request, fitter.time, independent) for request in requests]
         requests = roomier if fits_limits(roomier) else requests
+    # Fit, and fit again with more default knots for as long as some term has too few.
     _, at_cap = grow(
         requests,
         fitter.fit,
@@ -153,7 +155,11 @@ def _with_weights_over(table: Table, divisor: float) -> Table:
 
 
 class _Fitter:
-    """Fits one set of rows on any bases, and keeps the latest fit."""
+    """Fits one set of rows on any bases, and keeps the latest fit.
+
+    A `Request` is a term with its knots. `finer` is not about knots: it holds values of lam and df
+    that may be for single groups' curves, from `with_options`.
+    """
 
     def __init__(
         self,
@@ -209,7 +215,8 @@ class _Fitter:
         return (None, last) if len(last) == len(self.model.diagonals) else None
 
     def evidence(self) -> tuple[Floats, dict[int, float]]:
-        """Each row's score, and the df of each request whose λs were all left to REML."""
+        """What shows whether the knots are too few: each row's score (the slope of its log
+        likelihood in η), and the df of each request whose λs were all left to REML."""
         mode, likelihood = self.choice.mode, self.choice.likelihood
         dfs: dict[int, float] = {}
         for b, span, own in zip(

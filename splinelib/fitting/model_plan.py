@@ -68,7 +68,8 @@ def plan_for(
 def for_counts(
     plan: Plan, model: ModelTerms, x: list[Floats], likelihood: Likelihood, information: Floats
 ) -> Plan:
-    """With the rows of each curve by group, and no term rougher than its own events allow."""
+    """The plan for any family but the Gaussian. It gains the rows of each curve by group, and a
+    floor on each λ, so that no term has more df than it has events."""
     response, family = likelihood.response, likelihood.family
     floor, groups = np.full(len(model.diagonals), -math.inf), []
     for term, lams in zip(model.terms, model.penalty_spans, strict=True):

@@ -58,6 +58,7 @@ class Findings:
     has_few_dof: bool = False
     is_tested: bool = True
     is_busy: bool = False
+    """Whether the fit has so many df that it could be following smooth noise."""
     is_chosen_curve: bool = False
     """Whether the fit is one curve with λ chosen, so that `check()` would repeat the same test."""
     is_ordered: bool = True
@@ -137,10 +138,13 @@ def study(fit: WorkingFit) -> Findings:
 
 
 def study_counts(fit: WorkingFit) -> Findings:
-    """For the working response of a family. Where its dispersion is estimated, `covariates` are
-    what that may change with; otherwise there are none, and only correlation is sought."""
+    """The study for any family but the Gaussian, 0/1 data included, on IRLS's working response.
+
+    Where the dispersion is estimated, `covariates` are what it may change with. Otherwise there are
+    none, and only correlation is sought.
+    """
     squares = (fit.residuals / fit.unit) ** 2 * _relative(fit.weights, 1.0)
-    # Where a few rows hold nearly all the information, as among zero counts, it is as if few.
+    # Heavy-tailed residuals, as among many zero counts, need more rows before they are tested.
     if fit.is_exact or len(squares) < LEAST_ROWS * kurtosis_ratio(squares):
         return Findings(math.inf, is_tested=False)
     if fit.weights is not None and np.quantile(fit.weights, 0.25) < fit.weights.mean() / 100:

@@ -68,7 +68,10 @@ class Band(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class ClassicalBand:
-    """Independent noise, whose variance is `scale`² over each row's weight, and a known λ."""
+    """Independent noise, whose variance is `scale`² over each row's weight.
+
+    λ is taken as known, unless `posterior` already includes its uncertainty, as a model's may.
+    """
 
     posterior: Posterior
     scale: float

@@ -59,6 +59,8 @@ class WorkingFit:
     rounding: float
     refit: Callable[[Floats | None, Ordering | None], Refit] = _not_given
     has_lam: bool = True
+    """Whether there is a λ to average the band over. An additive model says so only if it has few
+    residual df; otherwise its covariance allows for the uncertainty of its λs."""
     surrogate: Callable[[Floats | None, Ordering | None], Refit] | None = None
     most_components: int = 16
     df_along: Mapping[str, float] = field(default_factory=dict)

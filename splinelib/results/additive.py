@@ -1,4 +1,7 @@
-"""A fitted additive model."""
+"""A fitted additive model.
+
+It inherits `interval` from `table.py`, and `_band` and `_findings` from `model.py`.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,9 @@
 """What every fit can do, and the few base classes from which each kind of fit is put together.
 
     Result              the rows, draws, contrasts, checks and the summary
-      Fit, TableFit     where it is evaluated: on one x (curve.py) or on several (table.py)
+      OrderedFit        a fit whose noise may be correlated along some order of the rows
+        Fit             evaluation and `interval` on one x (curve.py)
+      TableFit          evaluation and `interval` on several x (table.py)
       MeanFit           a fit to the mean of y (mean.py): by least squares, or in a family
 
 A class inherits only what it can do. The statistics are in `splinelib.inference`.
@@ -207,7 +209,7 @@ class Result(Savable, ABC):
 
     @cached_property
     def _findings(self) -> Findings | None:
-        """What the study of the noise found; None where the classical band stands as it is."""
+        """What the study of the noise (`inference.auto`) found; None if no study is made."""
         return None
 
     def _residuals_to_check(self) -> Residuals:

@@ -1,4 +1,4 @@
-"""Curves in one x that are fitted to the mean of y."""
+"""Curves in one x that are fitted to the mean of y, and the choice of their band."""
 
 from __future__ import annotations
 

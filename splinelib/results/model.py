@@ -69,7 +69,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     _exposure: Floats | None = None
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
-    _lam_uncertainty: Floats | None = None  # further columns for the covariance's root
+    _lam_uncertainty: Floats | None = None  # columns added to V's root, for λ and sampling weights
     _at_cap: tuple[int, ...] = ()  # the terms whose default knots could not grow as far as needed
     rho: float | None = None
     time: str | None = None
@@ -152,6 +152,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         return self.sigma if self._family.is_least_squares else math.sqrt(self._dispersion)
 
     def _classical_band(self) -> ClassicalBand:
+        """The band with no refit. With ``noise="auto"`` it includes the uncertainty of the λs."""
         covariance, dof = self._covariance, self._dispersion_dof
         if self._lam_uncertainty is not None:
             covariance = replace(

@@ -1,4 +1,7 @@
-"""A fitted smoothing spline."""
+"""A fitted smoothing spline.
+
+It inherits `interval` from `curve.py`, and `_band` and `_findings` from `least_squares.py`.
+"""
 
 import math
 from dataclasses import dataclass

@@ -74,6 +74,7 @@ class Plan:
 
     @property
     def open(self) -> Array:
+        """A mask of the λs that REML chooses: those neither given nor set by a df."""
         open_ = np.isnan(self.log_lams)
         for _, lams, _ in self.dfs:
             open_[lams] = False
@@ -82,7 +83,10 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """`likelihood` has the chosen θ, if there is one. `log_lams` may hold infinities."""
+    """The chosen λs, and `mode`, the fit at them.
+
+    `likelihood` has the chosen θ, if there is one. `log_lams` may hold infinities.
+    """
 
     likelihood: Likelihood
     mode: Mode
@@ -132,8 +136,8 @@ def choose(
 ) -> Choice:
     """The fit at the planned λs.
 
-    `start` is the position of a constant η. `guess` is a position, if one is known, and log λs
-    near the answer.
+    `start` holds the coefficients of a constant η. `guess` holds coefficients, if any are known,
+    and log λs near the answer.
     """
     return _Search(likelihood, penalties, plan, start, guess, constraint).run()
 

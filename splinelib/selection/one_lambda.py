@@ -13,14 +13,14 @@ from splinelib.solvers.problem import Problem, Smoother
 
 
 class FilteredProblem(Problem, Protocol):
-    """A problem whose log determinant is far cheaper than its df, and comes in batches."""
+    """A problem solved by the Kalman filter: log determinants, in batches, are cheaper than df."""
 
     def lam_near(self, df: float) -> float:
         """Roughly the λ that gives this df."""
 
 
 def choose_filtered_lam(problem: FilteredProblem, smoothness: Smoothness) -> tuple[float, float]:
-    """`choose_lam`, with a shorter way to a given df, which is most often one pass."""
+    """`choose_lam`, except that a given df is found faster, usually in one pass of the filter."""
     (fewest, most), df = problem.df_range, smoothness.df
     if df is None or not fewest + 0.01 < df < most - 0.01:
         return choose_lam(problem, smoothness)

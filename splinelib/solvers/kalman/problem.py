@@ -35,6 +35,8 @@ class SmoothingProblem:
     Tied rows count as one point with their total weight and mean y, which changes no fit.
     x, y and the weights are measured in powers of two near their sizes, and y from mid-range.
     `order` is the derivative that is penalized. The noise is independent, until `with_rho`.
+    `points` holds the gaps in x, the weights and y after merging, and `row_points` those before.
+    `tied_ss` is the weighted sum of squares within ties. λ times `lam_unit` is the user's λ.
     """
 
     rho: float | None = None
