@@ -122,7 +122,7 @@ class Comparison:
     @cached_property
     def models(self) -> list[NoiseModel]:
         """Independent noise, then AR(1) alone, then AR(1) with errors."""
-        longest = len(self.y) / 2
+        longest = len(self.y)
         alone = [NoiseModel(memory, 1.0) for memory in _rising(0.4, 1.5, longest)]
         mixed = [NoiseModel(m, share) for share in _SHARES for m in _rising(2, 2, longest)]
         return [NoiseModel(), *alone, *mixed]
@@ -184,7 +184,7 @@ class Comparison:
 
     def is_smooth(self) -> bool:
         """Whether a smooth signal in independent noise is clearly likelier."""
-        scales = _rising(_SMOOTH_GAPS, 1.5, len(self.y) / 2)
+        scales = _rising(_SMOOTH_GAPS, 1.5, len(self.y))
         models = np.array([(0.0, 0.0, 1 / scale) for scale in scales])
         deviances = least_deviance(self.terms(models, np.geomspace(0.1, 1e5, BATCH))[0])
         return bool(deviances.min() < (self.deviances - self._prices).min() - CLEAR)
@@ -195,8 +195,7 @@ class Comparison:
         masses, rho = np.exp((deviances.min() - deviances[1:]) / 2), np.exp(-1 / memories)
         variances = variances[1:][np.arange(len(rho)), masses.argmax(axis=1)]
         rising = (variances * (1 + 2 * shares * rho / (1 - rho))).argsort()
-        # Jeffreys's prior 1/√(1 - ρ²), on a grid that is even in log memory
-        priors = rho / memories / np.sqrt(1 - rho * rho)
+        priors = rho / memories  # flat in ρ, on a grid that is even in log memory
         picks = representatives((masses.sum(axis=1) * priors)[rising], 3)
         models = list(map(NoiseModel, memories[rising], shares[rising], variances[rising]))
         return [(models[j], probability) for j, probability in picks]

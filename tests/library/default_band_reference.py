@@ -102,8 +102,8 @@ def first_look(z, df):
 def compare(d, w, y):
     """The independent model and the correlated ones, at distances d from the first cell."""
     c, apart, sizes = len(y), np.abs(d - d[:, None]), np.sqrt(np.outer(w, w))
-    kinds = [(0, 1)] + [(1, tau) for tau in up_to(0.4, 1.5, c / 2)]
-    kinds += [(a, tau) for a in (0.25, 0.6, 0.85) for tau in up_to(2, 2, c / 2)]
+    kinds = [(0, 1)] + [(1, tau) for tau in up_to(0.4, 1.5, c)]
+    kinds += [(a, tau) for a in (0.25, 0.6, 0.85) for tau in up_to(2, 2, c)]
     models, gs, K = [], np.geomspace(1, 2 * c, 16), wiener(d)
     for a, tau in kinds:
         noise = (a * np.exp(-apart / tau) + (1 - a) * np.eye(c)) / sizes
@@ -194,7 +194,7 @@ def step_2(x, y, w, r):
         signals = [q * (1 + z) * np.exp(-z) for q in np.geomspace(0.1, 1e5, 16)]
         return bottom([restricted(np.diag(1 / w) + K, line(d), rest)[0] for K in signals])
 
-    smoothest = min(map(smooth, up_to(3, 1.5, c / 2)))
+    smoothest = min(map(smooth, up_to(3, 1.5, c)))
     unpriced = min(model.least - model.extra for model in models)
     gaps, squares, bar = np.diff(x), w * r * r, 2.71
     if np.median(gaps) > 1.125 * gaps.min() and gaps.mean() > 2 * np.median(gaps):
