@@ -204,12 +204,7 @@ def step_2(x, y, w, r):
     if models[0].least - best_of(models[1:]).least > bar and smoothest >= unpriced - 2.71:
         for model in models[1:]:
             rho = np.exp(-1 / model.tau)
-            model.mass = (
-                rho
-                / model.tau
-                / np.sqrt(1 - rho**2)
-                * np.exp((best.least - model.deviances) / 2).sum()
-            )
+            model.mass = rho / model.tau * np.exp((best.least - model.deviances) / 2).sum()
             model.long_run = model.variance * (1 + 2 * model.a * rho / (1 - rho))
         ranked = sorted(models[1:], key=lambda model: model.long_run)
         levels = np.cumsum([model.mass for model in ranked])
