@@ -106,7 +106,8 @@ class Choice:
         likelihood, point, solution = self.likelihood, self.mode.point, self.mode.solution
         for_lam = lam_uncertainty_root(self.reml, solution, chosen, below_df)
         root = solution.covariance.root
-        if not likelihood.family.is_sampled(likelihood.response):
+        # With `totals`, the rows are nodes of a quadrature rule, and their weights are no sample's.
+        if likelihood.totals is not None or not likelihood.family.is_sampled(likelihood.response):
             return for_lam
         scores = point.scores / math.sqrt(self.dispersion.factor)
         excess = excess_root(likelihood.design, scores, point.information, root)
