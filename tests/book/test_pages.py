@@ -152,6 +152,11 @@ def test_axe_finds_nothing_serious_in_the_content(visit):
         content="* { transition: none !important; animation: none !important }"
     )
     thinning = visit.page.evaluate_handle(THIN_OUT)
+    # A formula's box cannot break, so it may widen a table. The page then makes that a Tab stop.
+    visit.page.wait_for_function(
+        """() => [...document.querySelectorAll(".pst-scrollable-table-container")]
+            .every((table) => table.scrollWidth <= table.clientWidth + 1 || table.tabIndex === 0)"""
+    )
     findings = serious_findings(visit.page, "light")
     findings += serious_findings(visit.page, "dark", runOnly=["color-contrast"])
     thinning.evaluate("thinning => thinning.undo()")
