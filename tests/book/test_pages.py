@@ -155,7 +155,7 @@ def test_axe_finds_nothing_serious_in_the_content(visit):
     # A formula's box cannot break, so it may widen a table. The page then makes that a Tab stop.
     visit.page.wait_for_function(
         """() => [...document.querySelectorAll(".pst-scrollable-table-container")]
-            .every((table) => table.scrollWidth <= table.clientWidth + 1 || table.tabIndex === 0)"""
+            .every((table) => table.scrollWidth <= table.clientWidth || table.tabIndex === 0)"""
     )
     findings = serious_findings(visit.page, "light")
     findings += serious_findings(visit.page, "dark", runOnly=["color-contrast"])
