@@ -182,12 +182,12 @@ class Comparison:
         apart = self.deviances.min() + profiled(np.array(within), count) + self.price
         return max(gain, float(least_deviance(together) - apart))
 
-    def is_smooth(self) -> bool:
-        """Whether a smooth signal in independent noise is clearly likelier."""
+    def is_smooth(self, margin: float = CLEAR) -> bool:
+        """Whether a smooth signal in independent noise beats the others by this margin."""
         scales = _rising(_SMOOTH_GAPS, 1.5, len(self.y))
         models = np.array([(0.0, 0.0, 1 / scale) for scale in scales])
         deviances = least_deviance(self.terms(models, np.geomspace(0.1, 1e5, BATCH))[0])
-        return bool(deviances.min() < (self.deviances - self._prices).min() - CLEAR)
+        return bool(deviances.min() < (self.deviances - self._prices).min() - margin)
 
     def posterior(self) -> list[tuple[NoiseModel, float]]:
         """The models at the 1/6, 3/6 and 5/6 points of the posterior of the long-run variance."""
@@ -257,10 +257,10 @@ def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding 
 def is_only_noise(cells: Cells) -> bool:
     """Whether the residuals are correlated noise, and hold no smooth signal or feature."""
     comparison = Comparison(cells, _without_line(cells, cells.residuals), math.inf)
-    if comparison.gain <= CLEAR or comparison.is_smooth():
+    if comparison.gain <= CLEAR or comparison.is_smooth(-CLEAR):
         return False
-    # Knots that chase noise ruin a forecast, so a feature must be far beyond chance to get them.
-    after = _set_features_aside(comparison, 1)[0]
+    # Knots that chase noise ruin a forecast, so features must be far beyond chance to get them.
+    after = _set_features_aside(comparison)[0]
     return bool(comparison.deviances.min() - after.deviances.min() < 2 * search_price(len(cells.x)))
 
 
@@ -273,13 +273,11 @@ def rules_out(rho: float, cells: Cells, trend: Trend) -> bool:
     return bool(correlated - independent > CLEAR)
 
 
-def _set_features_aside(
-    comparison: Comparison, most: int = _MOST_FEATURES
-) -> tuple[Comparison, Features | None]:
+def _set_features_aside(comparison: Comparison) -> tuple[Comparison, Features | None]:
     """Add the strongest shape, for as long as it lowers the least deviance by its price."""
     y, found = comparison.y, None
     shapes: tuple[Shape, ...] = ()
-    while len(shapes) < most:
+    while len(shapes) < _MOST_FEATURES:
         shape = _strongest_beside(shapes, comparison, y)
         trial = _fitted((*shapes, shape), comparison, y)
         after = replace(comparison, y=y - trial(comparison.cells.x))

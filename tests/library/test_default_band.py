@@ -205,13 +205,20 @@ def test_a_long_series_without_a_trend_seldom_has_one():
     assert (np.mean(found, axis=0) >= [0.85, 0.9, 0.9]).all()
 
 
-def test_a_curve_whose_knots_stopped_for_noise_has_a_band_that_allows_for_it():
+def test_the_band_allows_for_what_too_few_knots_leave():
     jobless = sl.datasets.unemployment()["unemployed_thousands"]
-    months = np.arange(len(jobless))
-    fit, classical = (sl.penalized_spline(months, jobless, noise=k) for k in ("auto", "classical"))
-    assert len(fit.knots) < len(classical.knots)
+    fit = sl.penalized_spline(np.arange(len(jobless)), jobless, 36)
     assert "correlated" in str(fit)
     assert "correlation" in fit.check().look
+
+
+@pytest.mark.parametrize("power", [1, 2], ids=["wave", "chirp"])
+def test_a_signal_too_fast_for_the_first_knots_is_not_taken_for_noise(power):
+    rng = np.random.default_rng(0)
+    for _ in range(15):
+        x = rng.random(rng.integers(500, 2000))
+        truth = np.sin(rng.uniform(50, 130) * x**power)
+        assert np.std(model(x, rng.normal(truth, 0.3)).fitted - truth) < 0.2
 
 
 def test_knots_still_grow_for_a_cycle_in_correlated_noise():
