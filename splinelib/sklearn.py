@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import (
     BaseEstimator,
     ClassifierMixin,
@@ -74,6 +75,8 @@ def _features(estimator: Any, X: Any, fitting: bool) -> dict[Hashable, Any]:
 
 
 def _holds_text(X: Any) -> bool:
+    if issparse(X):
+        return False
     rows = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
     return rows.dtype.kind in "OUS" and any(isinstance(item, str | bytes) for item in rows.flat)
 

@@ -113,7 +113,7 @@ def study(fit: WorkingFit) -> Findings:
         variance = changing_variance(fit)
         if variance.curves:
             weights = (1 if weights is None else weights) / np.asarray(variance(fit.points))
-        finding = correlation_in(fit, weights)
+        finding = correlation_in(fit, weights, variance)
     is_rough = fit.is_curve and fit.has_lam and LEAST_ROWS <= rows < fit.df / _ROUGH
     if finding:
         mixture = fit.refit_under(finding, weights)
@@ -172,7 +172,9 @@ def changing_variance(fit: WorkingFit) -> VarianceFunction:
 
 
 @progress.reported
-def correlation_in(fit: WorkingFit, weights: Floats | None) -> Finding | None:
+def correlation_in(
+    fit: WorkingFit, weights: Floats | None, variance: VarianceFunction | None = None
+) -> Finding | None:
     """The finding with the most support, among the columns that have enough distinct values."""
     residuals, relative = fit.residuals / fit.unit, _relative(weights, None)
     times, found = fit.testable_times, []
@@ -180,7 +182,9 @@ def correlation_in(fit: WorkingFit, weights: Floats | None) -> Finding | None:
         series, df = fit.series[time].without_near_ties, fit.df_along.get(time, fit.df)
         if Neighbours.of(series, residuals, relative, df).are_alike:
             bar = CLEAR + 2 * math.log(len(times))  # with the price of choosing a column
-            if not fit.looks_like_time(time):
+            # Where the spread varies tenfold, the weights alone let noise imitate a local signal.
+            can_imitate = variance and variance.ratio > 10 and fit.trend(time).is_chosen
+            if can_imitate or not fit.looks_like_time(time):
                 bar += search_price(len(series.distinct))
             found.append(find_correlation(fit.cells(time, relative), fit.trend(time), bar))
     return max(filter(None, found), key=lambda finding: finding.gain, default=None)

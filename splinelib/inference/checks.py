@@ -71,7 +71,7 @@ def examine(
     if correlation:
         found = band.finding
         if not band.is_chosen_curve:
-            found = correlation_in(working, rows.weights / factors)
+            found = correlation_in(working, rows.weights / factors, variance)
         shown = found
         if (
             found

@@ -197,7 +197,8 @@ def step_2(x, y, w, r):
     smoothest = min(map(smooth, up_to(3, 1.5, c)))
     unpriced = min(model.least - model.extra for model in models)
     gaps, squares, bar = np.diff(x), w * r * r, 2.71
-    if np.median(gaps) > 1.125 * gaps.min() and gaps.mean() > 2 * np.median(gaps):
+    is_skewed = np.median(gaps) > 1.125 * gaps.min() and gaps.mean() > 2 * np.median(gaps)
+    if is_skewed or w.max() > 100 * w.min():
         bar += 4 * p
     if gaps.max() > 1.125 * gaps.min():
         bar *= max(squares.var() / squares.mean() ** 2 / 2, 1)

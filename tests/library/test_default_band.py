@@ -101,6 +101,14 @@ def test_ordinary_signals_are_not_taken_for_noise(design):
     assert ours / classical < (1.5 if design in ("peak", "bumps", "step") else 1.25)
 
 
+@pytest.mark.parametrize("criterion", ["reml", "gcv", "loocv"])
+def test_the_crash_is_not_taken_for_noise(criterion):
+    crash = sl.datasets.motorcycle()
+    fit = sl.smoothing_spline(crash["time_ms"], crash["accel_g"], criterion=criterion)
+    assert "correlated" not in str(fit)
+    assert fit.interval(21)[1] < fit(21) / 2 < 0  # The band leaves no doubt of the impact.
+
+
 def test_winter_is_told_from_summer():
     t = np.arange(72)
     y = np.cos(2 * np.pi * t / 12) + 0.3 * np.random.default_rng(0).normal(size=72)

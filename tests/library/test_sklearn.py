@@ -80,7 +80,11 @@ def test_one_column_of_a_mixed_frame(column):
 def test_common_checks_for_many_features(kind):
     results = check_estimator(kind(), on_fail=None, on_skip=None)
     assert len(results) > 40
-    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    # In scikit-learn 1.6.0 this check crashes on its own integer data, before it calls the fit.
+    if "Cannot cast ufunc 'subtract'" in str(failed.get("check_positive_only_tag_during_fit")):
+        del failed["check_positive_only_tag_during_fit"]
+    assert failed == {}
 
 
 def people():
