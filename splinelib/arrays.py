@@ -47,11 +47,11 @@ def extent(values: Floats) -> tuple[float, float, bool]:
     return _extent(writable(values))
 
 
-def level_and_height(y: Floats) -> tuple[float, float]:
-    """Mid-range, and a power of two near half the range. Solvers fit (y - level) / height."""
+def centre_and_scale(y: Floats) -> tuple[float, float]:
+    """Mid-range, and a power of two near half the range. Solvers fit (y - y_centre) / y_scale."""
     low, high, _ = extent(y)
     half = high / 2 - low / 2
-    return low / 2 + high / 2, power_of_two_near(half and max(half, 1e-300))  # 1 / height is finite
+    return low / 2 + high / 2, power_of_two_near(half and max(half, 1e-300))  # so 1 / it is finite
 
 
 def batches(rows: int, width: int) -> list[slice]:

@@ -135,8 +135,8 @@ class BSplines:
         """From free coefficients to those of the B-splines."""
         return free if self.constraint is None else self.constraint @ free
 
-    def curve(self, coefficients: Floats, level: float = 0.0, height: float = 1.0) -> Piecewise:
-        """The curve ``level + height * matrix(x) @ coefficients``."""
+    def curve(self, coefficients: Floats, y_centre: float = 0.0, y_scale: float = 1.0) -> Piecewise:
+        """The curve ``y_centre + y_scale * matrix(x) @ coefficients``."""
         breaks = self.breaks
         if self.degree > 3:  # A long Taylor series is accurate only over a short step.
             steps = np.arange(self.degree) / self.degree
@@ -145,7 +145,7 @@ class BSplines:
         taylor, unit = np.empty((len(breaks), self.degree + 1)), self.unit
         spline = writable(self.t), unit, writable(self.expand(coefficients))
         kernels.fill_taylor(*spline, writable(breaks), self.pieces(breaks), taylor)
-        return Piecewise(breaks, taylor, unit, self.tails, level, height)
+        return Piecewise(breaks, taylor, unit, self.tails, y_centre, y_scale)
 
     def local_factors(self, factor: Floats) -> Floats:
         """Compress a covariance ``factor @ factor.T`` to a small triangle for each piece."""

@@ -176,14 +176,14 @@ def triangularize(
     x: Floats,
     y: Floats,
     root_weights: Floats,
-    level: float,
-    per_height: float,
+    y_centre: float,
+    per_scale: float,
     triangle: Floats,
     target: Floats,
 ) -> float:
     """QR of the weighted design for rows grouped by piece, without ever forming XᵀX.
 
-    Fills the band of the triangle R, and target = Qᵀ(y - level)·per_height. Returns the sum of
+    Fills the band of the triangle R, and target = Qᵀ(y - y_centre)·per_scale. Returns the sum of
     squares that no coefficients can fit. `root_weights` is empty if all weights are 1.
     """
     order = len(t) - len(target)
@@ -198,7 +198,7 @@ def triangularize(
             _cox_de_boor(t, per_width, no_derivative, 1.0, x[start:stop], first, block)
             readings, roots = y[start:stop], root_weights[start:stop]
             for i in range(len(readings)):
-                block[order, i] = (readings[i] - level) * per_height
+                block[order, i] = (readings[i] - y_centre) * per_scale
             for s in range(order + 1):
                 for i in range(len(roots)):
                     block[s, i] *= roots[i]

@@ -86,8 +86,8 @@ def _evaluate(
     taylor: Floats,
     unit: float,
     tail_degree: int,
-    level: float,
-    height: float,
+    y_centre: float,
+    y_scale: float,
     derivative: int,
     x: Floats,
     out: Floats,
@@ -95,10 +95,10 @@ def _evaluate(
     degree, last, per_unit = taylor.shape[1] - 1, len(breaks) - 1, 1 / unit
     factors = np.zeros(degree + 1)
     for k in range(derivative, degree + 1):
-        factors[k] = height
+        factors[k] = y_scale
         for j in range(derivative):
             factors[k] *= (k - j) * per_unit
-    shift = 0.0 if derivative else level
+    shift = 0.0 if derivative else y_centre
     # Each count is read before its place takes the value. Not intp, which has 32 bits in a browser.
     counts = out.view(np.int64)
     _count_breaks(breaks, x, counts)
@@ -113,7 +113,7 @@ def _evaluate(
                 value = value * u + taylor[near, np.uintp(k)] * factors[np.uintp(k)]
         elif degree == 3 and derivative == 0:  # The usual case, unrolled.
             value = taylor[near, 1] + u * (taylor[near, 2] + u * taylor[piece, 3])
-            value = (taylor[near, 0] + u * value) * height
+            value = (taylor[near, 0] + u * value) * y_scale
         else:
             value = taylor[piece, np.uintp(degree)] * factors[np.uintp(degree)]
             for k in range(degree - 1, derivative - 1, -1):
@@ -128,7 +128,7 @@ def wrap(x: Floats, start: float, end: float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Piecewise:
-    """The curve ``level + height * sum_k taylor[j, k] * ((x - breaks[j]) / unit) ** k``.
+    """The curve ``y_centre + y_scale * sum_k taylor[j, k] * ((x - breaks[j]) / unit) ** k``.
 
     Only the top coefficient may jump at a break; row j holds its value on the right.
     `tails` is "constant", "linear", "quadratic", "polynomial" or "periodic".
@@ -138,8 +138,8 @@ class Piecewise:
     taylor: Floats
     unit: float
     tails: str
-    level: float = 0.0
-    height: float = 1.0
+    y_centre: float = 0.0
+    y_scale: float = 1.0
 
     @property
     def degree(self) -> int:
@@ -152,7 +152,7 @@ class Piecewise:
             x = wrap(x, self.breaks[0], self.breaks[-1])
         out, tail_degree = np.empty(len(x)), _TAIL_DEGREES.get(self.tails, self.degree)
         pieces = writable(self.breaks), writable(self.taylor), self.unit, tail_degree
-        _evaluate(*pieces, self.level, self.height, derivative, writable(x), out)
+        _evaluate(*pieces, self.y_centre, self.y_scale, derivative, writable(x), out)
         return out
 
     def roughness(self, order: int = 2) -> float:
@@ -165,14 +165,14 @@ class Piecewise:
             for k in range(self.degree, order - 1, -1):
                 at_node = at_node * (node * widths) + math.perm(k, order) * self.taylor[:-1, k]
             total += weight * float(widths @ at_node**2)
-        size = math.prod([self.height] + [1 / self.unit] * (order - 1))
+        size = math.prod([self.y_scale] + [1 / self.unit] * (order - 1))
         return float(total * size * size / self.unit)
 
     def to_scipy(self, offset: float) -> "PPoly":
         from scipy.interpolate import PPoly
 
-        rows = self.taylor * self.height / self.unit ** np.arange(self.degree + 1.0)
-        rows[:, 0] += self.level
+        rows = self.taylor * self.y_scale / self.unit ** np.arange(self.degree + 1.0)
+        rows[:, 0] += self.y_centre
         breaks = self.breaks + offset
         if self.tails not in _TAIL_DEGREES:
             return PPoly(rows[:-1, ::-1].T, breaks, self.tails != "periodic" or "periodic")

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib import progress
-from splinelib.arrays import Floats, level_and_height
+from splinelib.arrays import Floats, centre_and_scale
 from splinelib.families import Family, check_family, check_noise_suits
 from splinelib.families.response import check_exposure, counted_rows
 from splinelib.fitting.model_plan import check_determined, for_counts, mention, plan_for
@@ -175,10 +175,12 @@ class _Fitter:
         self._last_log_lams = np.zeros(0)
         rows, self.response = counted_rows(table.first, exposure)
         self.builder = Builder(table, rows, self.response.weights)
-        self.level, self.height = 0.0, 1.0
+        self.y_centre, self.y_scale = 0.0, 1.0
         if family.is_least_squares:
-            self.level, self.height = level_and_height(self.response.y)
-            self.response = replace(self.response, y=(self.response.y - self.level) / self.height)
+            self.y_centre, self.y_scale = centre_and_scale(self.response.y)
+            self.response = replace(
+                self.response, y=(self.response.y - self.y_centre) / self.y_scale
+            )
 
     def fit(self, requests: Sequence[Request]) -> None:
         response, family = self.response, self.family
@@ -189,7 +191,7 @@ class _Fitter:
         gram, start = likelihood.flat_gram, np.zeros(model.size)
         check_determined(self.table, model, gram, plan, len(response.y))
         if family.is_least_squares:
-            rounding = 1e-15 * (model.size + abs(self.level) / self.height)
+            rounding = 1e-15 * (model.size + abs(self.y_centre) / self.y_scale)
             information, plan = gram.diagonal, replace(plan, exact=rounding**2 * gram.diagonal[0])
         else:
             start[0] = family.null_eta(response)
@@ -206,7 +208,9 @@ class _Fitter:
         except NoMaximumError as error:
             raise NoMaximumError(self._why_no_maximum(error)) from None
         mode, self.family = self.choice.mode, self.choice.likelihood.family  # with its θ
-        self.point = likelihood.evaluate(mode.position) if family.is_least_squares else mode.point
+        self.point = (
+            likelihood.evaluate(mode.coefficients) if family.is_least_squares else mode.point
+        )
         self._last_log_lams = self.choice.log_lams
 
     def _guess(self) -> tuple[None, Floats] | None:
@@ -231,8 +235,8 @@ class _Fitter:
     def result(self, at_cap: Sequence[int]) -> AdditiveFit:
         choice, model, open_ = self.choice, self.model, self.plan.open
         solution = with_expected_information(choice.likelihood, choice.mode).solution
-        coefficients, edf = choice.mode.position * self.height, solution.edf
-        coefficients[0] += self.level
+        coefficients, edf = choice.mode.coefficients * self.y_scale, solution.edf
+        coefficients[0] += self.y_centre
         df, family = float(edf.sum()), choice.likelihood.family
         residual_df = len(self.response.y) - df
         with np.errstate(over="ignore"):
@@ -251,7 +255,7 @@ class _Fitter:
             intercept=float(coefficients[0]),
             df=df,
             _residual_df=residual_df if residual_df > 1e-9 else 0.0,
-            _residual_norm=math.sqrt(rss) * self.height,
+            _residual_norm=math.sqrt(rss) * self.y_scale,
             _terms=model,
             _coefficients=coefficients,
             _covariance=solution.covariance,

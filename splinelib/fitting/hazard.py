@@ -186,7 +186,7 @@ def _solve(follow_up: FollowUp, layout: Layout, smoothness: Smoothness) -> Solve
 
 
 def _hazard_of(curve: SolvedCurve) -> Callable[[Floats], Floats]:
-    spline = curve.layout.basis.curve(curve.frame.coefficients(curve.choice.mode.position))
+    spline = curve.layout.basis.curve(curve.frame.coefficients(curve.choice.mode.coefficients))
     return lambda times: LOG.mean(spline(times))
 
 

@@ -78,7 +78,7 @@ def fit_ar1(
 
 def _is_exact(fit: BasisFit, rows: ScaledRows) -> bool:
     """Whether y is matched to ten digits. Any pattern that is left may then be rounding."""
-    size = 1e-10 * rows.height + 1e-15 * abs(rows.level)
+    size = 1e-10 * rows.y_scale + 1e-15 * abs(rows.y_centre)
     return fit._residual_norm <= size * math.sqrt(rows.total_weight * rows.weight_unit)
 
 
@@ -92,7 +92,7 @@ def _fit_at(
     return BasisFit(
         _title=title,
         _data=data,
-        _curve=problem.basis.curve(coefficients, rows.level, rows.height),
+        _curve=problem.basis.curve(coefficients, rows.y_centre, rows.y_scale),
         lam=lam,
         df=solver.df(scaled_lam),
         criterion=criterion,
@@ -101,7 +101,7 @@ def _fit_at(
         _posterior=BasisPosterior(
             problem.basis, solver.covariance_factor(scaled_lam) / math.sqrt(rows.weight_unit)
         ),
-        _residual_norm=math.sqrt(rss[0] * rows.weight_unit) * rows.height,
+        _residual_norm=math.sqrt(rss[0] * rows.weight_unit) * rows.y_scale,
     )
 
 
@@ -124,7 +124,7 @@ def _constrain(fit: BasisFit, problem: BasisProblem, layout: Layout) -> Monotone
     return MonotoneFit(
         _title=fit._title,
         _data=fit._data,
-        _curve=problem.basis.curve(coefficients, rows.level, rows.height),
+        _curve=problem.basis.curve(coefficients, rows.y_centre, rows.y_scale),
         lam=fit.lam,
         df=df,
         criterion=fit.criterion,
@@ -135,7 +135,7 @@ def _constrain(fit: BasisFit, problem: BasisProblem, layout: Layout) -> Monotone
         noise=fit.noise,
         rho=fit.rho,
         _by_rank=fit._by_rank,
-        _residual_norm=math.sqrt(rss * rows.weight_unit) * rows.height,
+        _residual_norm=math.sqrt(rss * rows.weight_unit) * rows.y_scale,
         _constrained_posterior=BasisPosterior(
             problem.basis, factor @ tangent / math.sqrt(rows.weight_unit)
         ),

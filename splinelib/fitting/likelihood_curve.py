@@ -31,7 +31,7 @@ from splinelib.solvers.irls import Likelihood, Mode, NoMaximumError, irls, with_
 from splinelib.solvers.least_squares import Penalties
 from splinelib.solvers.reduction import GroupedRows
 from splinelib.solvers.shape import holding_lam, made_monotone, nearest_feasible
-from splinelib.terms.design import Axes, Design
+from splinelib.terms.design import Design, Transform
 from splinelib.terms.layout import Layout
 from splinelib.terms.strips import Strips
 
@@ -110,7 +110,9 @@ class SolvedCurve:
     def fields(self, rows: int) -> dict[str, Any]:
         """The fields of a result that this settles."""
         layout, basis = self.layout, self.layout.basis
-        coefficients = made_monotone(self.frame.coefficients(self.mode.position), layout.direction)
+        coefficients = made_monotone(
+            self.frame.coefficients(self.mode.coefficients), layout.direction
+        )
         return {
             "_curve": basis.curve(coefficients),
             "lam": self.lams[1],
@@ -122,10 +124,12 @@ class SolvedCurve:
         }
 
 
-def curve_design(basis: BSplines, x: Floats, axes: Floats) -> Design:
-    """The B-splines at x, times `axes`."""
-    size, strips = axes.shape[1], Strips.of_band(*basis.rows(x))
-    return Design(strips, basis.count, [Axes(slice(0, basis.count), slice(0, size), axes)], size)
+def curve_design(basis: BSplines, x: Floats, transform: Floats) -> Design:
+    """The B-splines at x, times `transform`."""
+    size, strips = transform.shape[1], Strips.of_band(*basis.rows(x))
+    return Design(
+        strips, basis.count, [Transform(slice(0, basis.count), slice(0, size), transform)], size
+    )
 
 
 def solve_curve(
@@ -139,9 +143,9 @@ def solve_curve(
     """Fit `rows`. If there is a `rule` with nearly their likelihood, λ is first sought on that."""
     layout.check_iterable()
     basis, few = layout.basis, rule or rows
-    level = family.null_eta(rows.pooled)
-    information = few.response.sizes * family.typical_information(level)
-    reduced = GroupedRows(basis, few.x).reduce(np.full(len(few.x), level), information)
+    null_eta = family.null_eta(rows.pooled)
+    information = few.response.sizes * family.typical_information(null_eta)
+    reduced = GroupedRows(basis, few.x).reduce(np.full(len(few.x), null_eta), information)
     solver = DemmlerReinsch(reduced, *layout.penalty.split)
     frame, (fewest, most) = Frame(solver, basis), solver.df_range
     lam = _fixed_lam(solver, layout, smoothness)
@@ -154,7 +158,7 @@ def solve_curve(
         # The rule may determine fewer coefficients than the rows do, which limits the df.
         return solve_curve(layout, family, rows, None, smoothness, allow_quasi)
     size = most if lam == 0 and not layout.shape else len(frame.eigenvalues)
-    axes, start = np.ascontiguousarray(frame.expanded[:, :size]), np.zeros(size)
+    transform, start = np.ascontiguousarray(frame.expanded[:, :size]), np.zeros(size)
     start[:fewest] = solver.coordinates[:fewest]
     low, high = np.log(solver.lam_range)[:, None]
     penalties = Penalties(
@@ -172,8 +176,8 @@ def solve_curve(
         )
 
     def likelihood_of(nodes: Nodes) -> Likelihood:
-        totals = None if nodes.totals is None else nodes.totals @ axes
-        return Likelihood(curve_design(basis, nodes.x, axes), nodes.response, family, totals)
+        totals = None if nodes.totals is None else nodes.totals @ transform
+        return Likelihood(curve_design(basis, nodes.x, transform), nodes.response, family, totals)
 
     likelihood = likelihood_of(rows)
     try:
@@ -187,7 +191,7 @@ def solve_curve(
             assert choice is not None
             mode = with_expected_information(choice.likelihood, choice.mode)
         else:
-            choice, mode = _shaped(likelihood, layout, axes, penalties, plan, start, choice)
+            choice, mode = _shaped(likelihood, layout, transform, penalties, plan, start, choice)
     except NoMaximumError as error:
         smoothest = isinstance(error, SeparationError) and lam != 0
         raise NoMaximumError(_why_no_maximum(family, smoothest)) from None
@@ -220,11 +224,14 @@ def _choose(
     if rule is not None:
         with contextlib.suppress(NoMaximumError):  # Only the rows can say that there is none.
             rough = laplace.choose(rule, penalties, replace(plan, allow_quasi=False), start)
-            guess = rough.mode.position, rough.log_lams
+            guess = rough.mode.coefficients, rough.log_lams
             if not plan.dfs:
                 fixed = replace(plan, log_lams=rough.log_lams)
                 choice = laplace.choose(rows, penalties, fixed, start, guess)
-                move, gram = choice.mode.position - guess[0], choice.mode.solution.quadratic.gram
+                move, gram = (
+                    choice.mode.coefficients - guess[0],
+                    choice.mode.solution.quadratic.gram,
+                )
                 served = move @ gram.times(move) < _SAME_FIT and choice.dispersion.factor == 1
                 if served or not plan.open.any():
                     return replace(choice, reml=rough.reml)
@@ -234,7 +241,7 @@ def _choose(
 def _shaped(
     likelihood: Likelihood,
     layout: Layout,
-    axes: Floats,
+    transform: Floats,
     penalties: Penalties,
     plan: Plan,
     start: Floats,
@@ -244,8 +251,8 @@ def _shaped(
     constraints = layout.constraints
     assert constraints is not None
 
-    def constraint(position: Floats, root: Floats) -> tuple[Floats, Floats]:
-        return nearest_feasible(axes @ position, axes @ root, constraints)
+    def constraint(coefficients: Floats, root: Floats) -> tuple[Floats, Floats]:
+        return nearest_feasible(transform @ coefficients, transform @ root, constraints)
 
     if unshaped is None:
         unshaped = laplace.choose(likelihood, penalties, plan, start, constraint=constraint)

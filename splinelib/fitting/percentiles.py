@@ -70,7 +70,7 @@ def percentile_curves(
     fits = [median if tau == 0.5 else fitter.fit(tau, median.coefficients) for tau in levels]
     ordered = np.sort([fitter.in_basis_order(fit.coefficients) for fit in fits], axis=0)
     basis, problem = fitter.layout.basis, fitter.problem
-    curves = tuple(basis.curve(row, problem.level, problem.height) for row in ordered)
+    curves = tuple(basis.curve(row, problem.y_centre, problem.y_scale) for row in ordered)
     lams, dfs = zip(*((fit.lam, fit.df) for fit in fits), strict=True)
     return PercentileCurves(data, curves, levels, lams, dfs, at_cap)
 
@@ -82,4 +82,4 @@ def _check_levels(quantiles: ArrayLike) -> tuple[float, ...]:
             f"quantiles must be one rising list, such as [0.1, 0.5, 0.9]; got {given.tolist()}."
         )
     check_size(len(given), MAX_CURVES, "quantiles", "Interpolate between fewer curves.")
-    return tuple(check_fraction(level, "quantiles") for level in given.tolist())
+    return tuple(check_fraction(y_centre, "quantiles") for y_centre in given.tolist())

@@ -129,7 +129,7 @@ def fit_quantile(
     fit = QuantileFit(
         _title=f"{quantile:g} quantile {layout.title}",
         _data=data,
-        _curve=layout.basis.curve(coefficients, problem.level, problem.height),
+        _curve=layout.basis.curve(coefficients, problem.y_centre, problem.y_scale),
         lam=level.lam,
         df=level.df,
         criterion=smoothness.criterion,

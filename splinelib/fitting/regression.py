@@ -143,14 +143,14 @@ def _least_squares(data: Data, rows: ScaledRows, basis: BSplines, noise: str) ->
     return BasisFit(
         _title="natural regression spline" if basis.tails == "linear" else "regression spline",
         _data=data,
-        _curve=basis.curve(coefficients, rows.level, rows.height),
+        _curve=basis.curve(coefficients, rows.y_centre, rows.y_scale),
         lam=0.0,
         df=float(basis.size),
         criterion=None,
         _residual_df=float(reduced.rows - basis.size),
         _spline=Spline(basis, Penalty(np.zeros((0, basis.size))), 0.0, coefficients),
         _posterior=BasisPosterior(basis, inverse / math.sqrt(rows.weight_unit)),
-        _residual_norm=math.sqrt(left_over * rows.weight_unit) * rows.height,
+        _residual_norm=math.sqrt(left_over * rows.weight_unit) * rows.y_scale,
         noise=noise,
     )
 

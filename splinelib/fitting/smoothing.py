@@ -97,8 +97,8 @@ def smoothing_spline(
         problem, (scaled_lam, lam) = choose_rho(problem, smoothness, choose_serial_lam)
     else:
         scaled_lam, lam = choose_filtered_lam(problem, smoothness)
-    curve, df, rest, rss = problem.solve(scaled_lam)
-    shared = "smoothing spline", data, curve, lam, df, smoothness.criterion, rest
+    curve, df, residual_df, rss = problem.solve(scaled_lam)
+    shared = "smoothing spline", data, curve, lam, df, smoothness.criterion, residual_df
     return SmoothingFit(
         *shared, scaled_lam, rss, order, noise=noise, rho=problem.rho, _by_rank=problem.by_rank
     )

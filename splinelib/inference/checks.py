@@ -217,7 +217,7 @@ def _left_out_df(rows: Residuals) -> float | None:
     lam = choose_lam(problem, Smoothness(None, None, "loocv", 10))[0]
     finite = np.array([problem.bounded(lam)])
     own = np.average(
-        (rows.values / problem.height / rows.residual_shares) ** 2, weights=rows.weights
+        (rows.values / problem.y_scale / rows.residual_shares) ** 2, weights=rows.weights
     )
     df = problem.df(lam)
     return df if problem.scores("loocv", 0, finite)[0] < own / 2 and df > rows.df + 1 else None

@@ -73,7 +73,7 @@ class ModelMean:
     def of_term(self, j: int) -> Curve:
         terms, term = self.terms, self.terms.terms[j]
         if term.is_curve:
-            own = np.asarray(term.axes) @ self.coefficients[terms.spans[j]]
+            own = np.asarray(term.transform) @ self.coefficients[terms.spans[j]]
             return terms.bases[term.basis].margins[0].curve(own)
         return lambda own, _: terms.values(j, terms.term_points(j, own), self.coefficients)
 
@@ -158,7 +158,7 @@ class ModelRefit:
     points: list[Floats]
     y: Floats
     weights: Floats
-    height: float
+    y_scale: float
     series: Series | None = None
     along: Refit | None = None
     noise: SerialNoise | None = None
@@ -176,7 +176,7 @@ class ModelRefit:
 
     @property
     def unit(self) -> float:
-        return self.height * math.sqrt(self.weights.max())
+        return self.y_scale * math.sqrt(self.weights.max())
 
     def with_rho(self, rho: float, by_rank: bool) -> "ModelRefit":
         assert self.series is not None and self.along is not None
@@ -185,9 +185,9 @@ class ModelRefit:
 
     @cached_property
     def _problem(self) -> tuple[Likelihood, Penalties, Array]:
-        """In units of `height` and of the largest weight; and which λs are to be chosen."""
+        """In units of `y_scale` and of the largest weight; and which λs are to be chosen."""
         model, terms = self.model, self.model.terms
-        response = Response(self.y / self.height, self.weights / self.weights.max())
+        response = Response(self.y / self.y_scale, self.weights / self.weights.max())
         parts = terms.design(self.points), response, Gaussian()
         likelihood = (
             SerialLikelihood(*parts, noise=self.noise) if self.noise else Likelihood(*parts)
@@ -218,12 +218,12 @@ class ModelRefit:
         covariance = replace(
             solution.covariance, root=np.hstack([solution.covariance.root, further])
         )
-        return self._mean_and_posterior(solution.position, covariance, self)
+        return self._mean_and_posterior(solution.coefficients, covariance, self)
 
     def _mean_and_posterior(
-        self, position: Floats, covariance: Covariance, refit: "ModelRefit | None"
+        self, coefficients: Floats, covariance: Covariance, refit: "ModelRefit | None"
     ) -> tuple[Curve, Posterior]:
-        terms, coefficients = self.model.terms, position * self.height
+        terms, coefficients = self.model.terms, coefficients * self.y_scale
         coefficients[0] += self.model.intercept
         posterior = ModelPosterior(terms, covariance.scaled(self.weights.max() ** -0.5))
         return ModelMean(terms, coefficients, refit), posterior
@@ -258,7 +258,7 @@ class FewRowsRefit(ModelRefit):
 
     def solve(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self._at(lam)
-        return self._mean_and_posterior(solution.position, solution.covariance, None)
+        return self._mean_and_posterior(solution.coefficients, solution.covariance, None)
 
 
 def working_model(
@@ -279,8 +279,8 @@ def working_model(
     points, values, weights = [x[rows] for x in model.table.x], values[rows], weights[rows]
     eta = model.mean(model.table.x)
     y = eta[rows] - model.intercept + values
-    height = float(np.abs(y if is_least_squares else eta[rows] - model.intercept).max())
-    height = (height or 1.0) if is_least_squares else max(height, 1.0)
+    y_scale = float(np.abs(y if is_least_squares else eta[rows] - model.intercept).max())
+    y_scale = (y_scale or 1.0) if is_least_squares else max(y_scale, 1.0)
     covariates: dict[str, Covariate] = {
         name: itemgetter(place) for name, place in {**numeric, **factors}.items()
     }
@@ -315,15 +315,17 @@ def working_model(
         series, place = finding.cells.series, numeric[finding.time]
         moved = [series.in_row_order() if j == place else x for j, x in enumerate(points)]
         features = finding.features_at(moved[place])
-        rest = model.mean(moved) - model.intercept + values - features
+        response = model.mean(moved) - model.intercept + values - features
         used = weights if new_weights is None else new_weights
         relative, tied = used / used.max(), len(y) - len(series.distinct)
-        within = series.merged(values / height, relative)[2] / max(tied, 1)
+        within = series.merged(values / y_scale, relative)[2] / max(tied, 1)
         found, slow_df = [], 0.0
         for noise, probability in finding.models:
             ratio = max(within / (noise.variance * finding.cells.weights.mean()), 1e-6)
             serial = SerialNoise(series, relative, noise.rho, False, ratio, noise.share)
-            refit = ModelRefit(model, moved, rest, used, height, noise=serial, set_aside=features)
+            refit = ModelRefit(
+                model, moved, response, used, y_scale, noise=serial, set_aside=features
+            )
             found.append(replace(components([scan_lam(refit)], 1)[0], share=probability))
             slow_df += probability * refit.solution.edf.sum()
         between = sum(c.share * (c.scale / refit.unit) ** 2 for c in found)
@@ -338,7 +340,7 @@ def working_model(
 
     def refit(new_weights: Floats | None, along: Ordering | None) -> Refit:
         kind = FewRowsRefit if has_few_rows and (along is None or residual_df < 1) else ModelRefit
-        plain = kind(model, points, y, weights if new_weights is None else new_weights, height)
+        plain = kind(model, points, y, weights if new_weights is None else new_weights, y_scale)
         if along is None:
             return plain
         return replace(plain, series=along.series, along=surrogate(new_weights, along))
@@ -352,8 +354,8 @@ def working_model(
         covariates=covariates,
         times=times,
         refit=refit,
-        unit=height,
-        rounding=rounding(model.intercept, height),
+        unit=y_scale,
+        rounding=rounding(model.intercept, y_scale),
         has_lam=has_few_rows,
         surrogate=surrogate,
         df_along={name: model.df_along(place) for name, place in numeric.items()},
@@ -379,7 +381,7 @@ def term_posterior(posterior: ModelPosterior, j: int) -> Posterior:
     terms, term = posterior.terms, posterior.terms.terms[j]
     if not term.is_curve:
         return replace(posterior, only=j)
-    root = np.asarray(term.axes) @ posterior.covariance.root[terms.spans[j]]
+    root = np.asarray(term.transform) @ posterior.covariance.root[terms.spans[j]]
     return BasisPosterior(terms.bases[term.basis].margins[0], root)
 
 

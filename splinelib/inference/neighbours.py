@@ -35,15 +35,15 @@ class Neighbours:
         means, totals, within = series.merged(residuals, weights)
         z = means if weights is None and series.firsts is None else means * np.sqrt(totals)
         count, squares = len(z), float(z @ z)
-        rest, tied = count - df, len(residuals) - count
-        if squares == 0 or rest < 1:
+        residual_df, tied = count - df, len(residuals) - count
+        if squares == 0 or residual_df < 1:
             return cls(math.inf)
         first, second = (float(z[lag:] @ z[:-lag]) / squares for lag in (1, 2))
         # Residuals have the covariance σ²(I - S), and S beside its diagonal is at most about as
         # large as on it. So smoothing alone lowers a correlation by about df / (n - df).
-        score, zigzag = first + df / rest, -min(first, second) - 2 * df / rest
-        ratio = squares / rest * tied / within if within > 0 else math.inf
-        tie_score = math.log(ratio) / math.sqrt(2 / rest + 2 / tied) if tied else 0.0
+        score, zigzag = first + df / residual_df, -min(first, second) - 2 * df / residual_df
+        ratio = squares / residual_df * tied / within if within > 0 else math.inf
+        tie_score = math.log(ratio) / math.sqrt(2 / residual_df + 2 / tied) if tied else 0.0
         return cls(score * math.sqrt(count), tie_score, zigzag * math.sqrt(count), count)
 
     @property

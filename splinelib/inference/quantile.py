@@ -47,9 +47,9 @@ def for_level(of_centre: Component, working: Working, own: Posterior) -> Compone
     What the fit took for wiggles is then noise. So the noise is wider than the residuals, and the
     quantile lies further from the centre in proportion.
     """
-    model, height = working.model, working.model.problem.height
-    residual_scale = height * math.sqrt(np.mean(model.precisions * model.noise() ** 2))
-    further = (of_centre.scale / residual_scale - 1) * working.shift * height
+    model, y_scale = working.model, working.model.problem.y_scale
+    residual_scale = y_scale * math.sqrt(np.mean(model.precisions * model.noise() ** 2))
+    further = (of_centre.scale / residual_scale - 1) * working.shift * y_scale
     x, scale = model.scale_curve
 
     def mean(points: Points, derivative: int) -> Floats:
@@ -59,5 +59,5 @@ def for_level(of_centre: Component, working: Working, own: Posterior) -> Compone
             model.design.basis.folded(points), x, scale
         )
 
-    posterior = Sum(of_centre.posterior, own, height / of_centre.scale)
+    posterior = Sum(of_centre.posterior, own, y_scale / of_centre.scale)
     return replace(of_centre, mean=mean, posterior=posterior)

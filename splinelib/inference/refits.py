@@ -39,7 +39,7 @@ class KalmanRefit:
 
     @property
     def unit(self) -> float:
-        return self.problem.height * math.sqrt(self.problem.weight_unit)
+        return self.problem.y_scale * math.sqrt(self.problem.weight_unit)
 
     @cached_property
     def lam_range(self) -> tuple[float, float] | None:
@@ -79,7 +79,7 @@ class BasisRefit:
 
     @property
     def unit(self) -> float:
-        return self.problem.rows.height * math.sqrt(self.problem.rows.weight_unit)
+        return self.problem.rows.y_scale * math.sqrt(self.problem.rows.weight_unit)
 
     @cached_property
     def lam_range(self) -> tuple[float, float] | None:
@@ -101,5 +101,5 @@ class BasisRefit:
     def solve(self, lam: float) -> tuple[Curve, Posterior]:
         problem, lam = self.problem, lam if self.lam_range else math.inf
         basis, rows = problem.basis, problem.rows
-        curve = basis.curve(problem.solver.coefficients(lam), rows.level, rows.height)
+        curve = basis.curve(problem.solver.coefficients(lam), rows.y_centre, rows.y_scale)
         return curve, BasisPosterior(basis, problem.root(lam))

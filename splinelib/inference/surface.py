@@ -34,7 +34,7 @@ class SurfaceRefit:
     @property
     def unit(self) -> float:
         rows = self.problem.sites.rows
-        return rows.height * math.sqrt(rows.weight_unit)
+        return rows.y_scale * math.sqrt(rows.weight_unit)
 
     @property
     def lam_range(self) -> tuple[float, float] | None:
@@ -68,7 +68,7 @@ class SurfaceMean:
         values = problem.trend(points) @ self.trend
         for part in batches(len(points), len(sites.points)):
             values[part] += problem.radial.matrix(points[part], sites.points) @ self.radial
-        return sites.rows.level + sites.rows.height * values
+        return sites.rows.y_centre + sites.rows.y_scale * values
 
 
 def working_surface(
@@ -99,7 +99,7 @@ def working_surface(
         covariates={data.x_label: itemgetter(j) for j, data in enumerate(table.columns.values())},
         times={},
         refit=refit,
-        unit=scaled.height,
-        rounding=rounding(scaled.level, scaled.height),
+        unit=scaled.y_scale,
+        rounding=rounding(scaled.y_centre, scaled.y_scale),
         most_components=16 if len(scaled.x) <= _FEW_ROWS else 1,
     )

@@ -75,12 +75,12 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     lower = np.linalg.cholesky(information[np.ix_(null, null)] + DAMPING * np.eye(null.sum()))
     unpenalized = np.linalg.solve(lower, scores[null])
     overlap = np.linalg.solve(lower, information[np.ix_(null, rest)])
-    sizes, axes = np.linalg.eigh(information[np.ix_(rest, rest)] - overlap.T @ overlap)
-    sizes, axes = sizes[sizes > _UNSEEN], axes[:, sizes > _UNSEEN]
-    whitened = axes.T @ (scores[rest] - overlap.T @ unpenalized) / np.sqrt(sizes)[:, None]
+    sizes, directions = np.linalg.eigh(information[np.ix_(rest, rest)] - overlap.T @ overlap)
+    sizes, directions = sizes[sizes > _UNSEEN], directions[:, sizes > _UNSEEN]
+    whitened = directions.T @ (scores[rest] - overlap.T @ unpenalized) / np.sqrt(sizes)[:, None]
     # A tensor product's penalties count alike, so that the test does not depend on its own λs.
     penalty = (term.penalties / term.penalties.max(axis=1)[:, None]).sum(axis=0)[rest]
-    prior = axes * np.sqrt(sizes) * (units[rest] / np.sqrt(penalty))[:, None]
+    prior = directions * np.sqrt(sizes) * (units[rest] / np.sqrt(penalty))[:, None]
     _, roots, turn = np.linalg.svd(prior, full_matrices=False)
 
     edf = float(evidence.edf[span].sum())
@@ -157,9 +157,9 @@ def _score_test(evidence: Evidence, model: ModelTerms, j: int) -> float:
     # By Woodbury's identity the information is T(I - LLᵀ)Tᵀ. L has low rank, and T has a block for
     # each group: the root of that group's information, were the shared coefficients known.
     lengths = np.sqrt(_lengths_squared(gram, span)).reshape(-1, groups).T[:, :, None]
-    sizes, axes = np.linalg.eigh(precisions / (lengths * lengths.swapaxes(1, 2)))
+    sizes, directions = np.linalg.eigh(precisions / (lengths * lengths.swapaxes(1, 2)))
     sizes = np.maximum(sizes - 1, _UNSEEN)  # less the unit penalty
-    roots = lengths * axes * np.sqrt(sizes)[:, None]
+    roots = lengths * directions * np.sqrt(sizes)[:, None]
     whiten = np.asarray(np.linalg.inv(roots), float)
     shared = covariance.root[span]
     weighted = blocks_times(precisions, shared)

@@ -146,6 +146,6 @@ def root_mean_square(found: list[Component]) -> float:
     return math.hypot(*(math.sqrt(c.share) * c.scale for c in found))
 
 
-def rounding(level: float, height: float) -> float:
-    """The size of a residual that rounding alone could leave, for y within `height` of `level`."""
-    return 1e-11 * height + 1e-14 * abs(level)
+def rounding(y_centre: float, y_scale: float) -> float:
+    """The residual that rounding alone could leave, for y within `y_scale` of `y_centre`."""
+    return 1e-11 * y_scale + 1e-14 * abs(y_centre)

@@ -86,10 +86,13 @@ class AdditiveFit(ModelFit):
                 for k, level in enumerate(self.terms[term.name].levels[1:]):
                     table[f"{label}={level}"] = coefficient(span.start + k)
             elif (
-                term.is_curve and term.size == 1 and term.null_space.all() and term.axes is not None
+                term.is_curve
+                and term.size == 1
+                and term.null_space.all()
+                and term.transform is not None
             ):
                 basis = self._raw_basis(j).margins[0]
-                slope = basis.curve(term.axes[:, 0])(basis.breaks[:1], 1)[0]
+                slope = basis.curve(term.transform[:, 0])(basis.breaks[:1], 1)[0]
                 table[label + " (slope)" * (label in table)] = coefficient(span.start, float(slope))
         return MappingProxyType(table)
 

@@ -85,8 +85,8 @@ class BasisFit(LinearSmoother, LeastSquaresSpline):
     def _score(self, criterion: str, blocks: int) -> float:
         problem = self._problem
         lams = np.array([problem.bounded(self._spline.lam)])
-        height = problem.rows.height
-        return float(problem.scores(criterion, blocks, lams)[0]) * height * height
+        y_scale = problem.rows.y_scale
+        return float(problem.scores(criterion, blocks, lams)[0]) * y_scale * y_scale
 
     def _smoother_matrix(self) -> Floats:
         curves = self._posterior.factor(self._data.x)

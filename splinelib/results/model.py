@@ -278,7 +278,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         design = self._terms.design([column[kept] for column in self._table.x])
         penalties = Penalties.beside(self._terms.diagonals, self._gram.diagonal)
         likelihood = Likelihood(design, response, self._family)
-        return irls(likelihood, penalties, self._log_lams, self._coefficients).position
+        return irls(likelihood, penalties, self._log_lams, self._coefficients).coefficients
 
     # The noise.
 
@@ -357,12 +357,12 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         """If the noise is not the textbook's, the problem is the reweighted or whitened one."""
         if refit := self._refit_for_tests():
             solution, rows = refit.solution, len(refit.y)
-            position, dof = solution.position, rows - float(solution.edf.sum())
-            scale = math.sqrt(max(solution.quadratic.at(position), 0) / dof)
+            coefficients, dof = solution.coefficients, rows - float(solution.edf.sum())
+            scale = math.sqrt(max(solution.quadratic.at(coefficients), 0) / dof)
             problem = (
                 solution.quadratic.gram,
-                position,
-                solution.penalty * position,
+                coefficients,
+                solution.penalty * coefficients,
                 solution.penalty,
             )
             return Evidence(*problem, solution.edf, scale, dof, True)

@@ -58,7 +58,7 @@ class PercentileCurves(Savable):
         data, shares = self._data, []
         for curve in self._curves:
             residuals = data.y - curve(data.x)
-            sides = np.sign(residuals) * (np.abs(residuals) > 1e-7 * curve.height)
+            sides = np.sign(residuals) * (np.abs(residuals) > 1e-7 * curve.y_scale)
             shares.append(np.average((1 - sides) / 2, weights=data.weights))
         return np.array(shares)
 

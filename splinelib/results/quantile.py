@@ -47,15 +47,15 @@ class QuantileFit(SplineFit):
     def _centre(self) -> Piecewise:
         """The pilot's centre, less the level of y."""
         coefficients = self._pilot.design.in_basis_order(self._pilot.coefficients)
-        return self._spline.basis.curve(coefficients, 0.0, self._pilot.problem.height)
+        return self._spline.basis.curve(coefficients, 0.0, self._pilot.problem.y_scale)
 
     @cached_property
     def _findings(self) -> Findings:
         pilot, basis = self._pilot, self._spline.basis
-        x, height = pilot.problem.x, pilot.problem.height
+        x, y_scale = pilot.problem.x, pilot.problem.y_scale
         if self.noise == "classical" or pilot.is_exact or len(x) < LEAST_ROWS:
             return Findings(math.inf, is_tested=False)
-        centre, is_periodic = height * pilot.centre, basis.tails == "periodic"
+        centre, is_periodic = y_scale * pilot.centre, basis.tails == "periodic"
 
         def refit_under(finding: Finding, weights: Floats | None) -> Mixture:
             assert weights is not None
@@ -64,15 +64,15 @@ class QuantileFit(SplineFit):
 
         working = WorkingFit(
             points=x,
-            residuals=height * pilot.scale * pilot.noise(),
+            residuals=y_scale * pilot.scale * pilot.noise(),
             weights=pilot.precisions / pilot.scale**2,
             df=pilot.df,
             leverage=lambda: np.full(len(x), pilot.df / len(x)),
             covariates={},
             times={self._data.x_label: x},
             clocks=[self._data.x_label] * (self._data.axis.kind != "f"),
-            unit=height,
-            rounding=ON_CURVE * height,
+            unit=y_scale,
+            rounding=ON_CURVE * y_scale,
             trend=lambda _: (
                 periodic_trend(centre, x, basis, math.inf)
                 if is_periodic
@@ -85,15 +85,15 @@ class QuantileFit(SplineFit):
     @cached_property
     def _band(self) -> Band:
         self._require_residuals("The standard error")
-        height = self._curve.height
+        y_scale = self._curve.y_scale
         if self._posterior is not None:
             beyond = min(self.quantile, 1 - self.quantile) * (self._residual_df + self.df)
-            return ClassicalBand(self._posterior, height, max(beyond - self.df, 2))
+            return ClassicalBand(self._posterior, y_scale, max(beyond - self.df, 2))
         working = Working(self._pilot, self.quantile)
         own = BasisPosterior(self._spline.basis, error_root(working, self._spline.lam))
         return self._findings.band(
             self._centre,
-            lambda: ClassicalBand(own, height, working.dof),
+            lambda: ClassicalBand(own, y_scale, working.dof),
             lambda component: for_level(component, working, own),
         )
 

@@ -89,7 +89,7 @@ class SmoothingFit(LinearSmoother):
 
     @property
     def _residual_norm(self) -> float:
-        return math.sqrt(self._scaled_rss * self._problem.weight_unit) * self._curve.height
+        return math.sqrt(self._scaled_rss * self._problem.weight_unit) * self._curve.y_scale
 
     @property
     def _has_band(self) -> bool:
@@ -107,7 +107,7 @@ class SmoothingFit(LinearSmoother):
         lam = problem.bounded(self._scaled_lam)
         score = float(problem.scores(criterion, blocks, np.array([lam]))[0])
         # NaN arises only where a row left out is one of the points that fix the null space.
-        return math.inf if math.isnan(score) else score * problem.height * problem.height
+        return math.inf if math.isnan(score) else score * problem.y_scale * problem.y_scale
 
     def _smoother_matrix(self) -> Floats:
         problem, data = self._problem, self._data

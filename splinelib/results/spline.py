@@ -45,7 +45,7 @@ class SplineFit(Fit):
         constant: Array = np.ones(basis.count)  # B-splines sum to 1.
         if basis.constraint is not None:
             constant = np.linalg.lstsq(basis.constraint, constant, rcond=None)[0]
-        return read_only(curve.level * constant + curve.height * self._spline.coefficients)
+        return read_only(curve.y_centre * constant + curve.y_scale * self._spline.coefficients)
 
     def design_matrix(self, x_new: ArrayLike | None = None) -> Floats:
         """X, the basis functions at `x_new`; by default at the data."""

@@ -73,8 +73,8 @@ class SurfaceFit(LeastSquaresFit, TableFit):
         """This fit's score by "reml", "gcv" or "loocv", in the units of y²; lower is better."""
         name = check_choice(criterion or self.criterion or "reml", "criterion", SURFACE_CRITERIA)
         self._require_residuals("A score")
-        height = self._problem.sites.rows.height
-        return self._problem.score(name, self._scaled_lam) * height * height
+        y_scale = self._problem.sites.rows.y_scale
+        return self._problem.score(name, self._scaled_lam) * y_scale * y_scale
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a contour map with the points, or for one column a curve."""
@@ -113,7 +113,7 @@ class SurfaceFit(LeastSquaresFit, TableFit):
     @property
     def _residual_norm(self) -> float:
         rows = self._problem.sites.rows
-        return math.sqrt(self._residual_terms[0] * rows.weight_unit) * rows.height
+        return math.sqrt(self._residual_terms[0] * rows.weight_unit) * rows.y_scale
 
     def _details(self) -> dict[str, str]:
         lines = {"points": f"{len(self._radial_coefficients):,} distinct"}

@@ -298,16 +298,16 @@ def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm | Func
     lams, criterion = model._term_lams(j), model._criteria[j]
     df = float(model._edf[span].sum())
     if term.is_curve:
-        basis, axes = raw.margins[0], np.asarray(term.axes)
+        basis, transform = raw.margins[0], np.asarray(term.transform)
         return Term(
             _title="additive term",
             _data=next(iter(columns.values())),
-            _curve=basis.curve(axes @ model._coefficients[span]),
+            _curve=basis.curve(transform @ model._coefficients[span]),
             lam=float(lams[0]),
             df=df,
             criterion=criterion,
             _residual_df=model._residual_df,
-            _posterior=BasisPosterior(basis, axes @ model._covariance.root[span]),
+            _posterior=BasisPosterior(basis, transform @ model._covariance.root[span]),
             _residual_norm=model._residual_norm,
             _at_cap=j in model._at_cap,
             _model=model,

@@ -22,7 +22,7 @@ def lam_uncertainty_root(
     square error that this adds is kept. Once a term has a few edf beyond its null space, its
     Bayesian band covers as it should, so the addition fades out at `below_df` of them.
     """
-    penalties, extras = solution.penalties, [np.zeros((len(solution.position), 0))]
+    penalties, extras = solution.penalties, [np.zeros((len(solution.coefficients), 0))]
     shares = solution.parts / np.where(penalties.penalized, solution.penalty, 1)
     fading = 1 - (shares * solution.edf).sum(axis=1) / below_df
     shared = penalties.diagonals[:, : solution.covariance.shared_size].any(axis=1)
@@ -38,7 +38,9 @@ def lam_uncertainty_root(
         shrinks = (ratios - 1) / (1 - removed + ratios * removed)
         dfs = ((1 - removed) / (1 - removed + ratios * removed)).sum(axis=1)
         masses = lam_shares(dfs, reml.along(solution, j, grid))
-        shifts = shrinks * (solution.position @ directions) * roots / np.sqrt(reml.scale(solution))
+        shifts = (
+            shrinks * (solution.coefficients @ directions) * roots / np.sqrt(reml.scale(solution))
+        )
         added = (shifts.T * masses) @ shifts - np.diag(masses @ shrinks * removed)
         eigenvalues, vectors = np.linalg.eigh(added)
         gains = vectors[:, eigenvalues > 1e-4] * np.sqrt(

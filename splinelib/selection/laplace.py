@@ -179,15 +179,15 @@ class _Search:
         self._apart: list[tuple[slice, Array]] = []  # groups with dispersions of their own
         self._own = np.ones(len(log_lams))  # for each λ, its dispersion over the model's
         self._last_step, self._stride = np.zeros(len(log_lams) + 1), 1.0
-        mode, position = None, None if guess is None else guess[0]
+        mode, coefficients = None, None if guess is None else guess[0]
         if likelihood.is_quadratic:
             mode = irls(likelihood, penalties, log_lams, start)
-        elif self.many_rows and position is None and constraint is None:
+        elif self.many_rows and coefficients is None and constraint is None:
             mode = piloted_mode(likelihood, penalties, log_lams, start, self.searches)
         self._is_rough = mode is not None
         tolerance = ROUGH * self.dispersion.factor if self.searches else None
         self.mode = mode or first_mode(
-            likelihood, penalties, log_lams, start, position, tolerance, constraint
+            likelihood, penalties, log_lams, start, coefficients, tolerance, constraint
         )
 
     def run(self) -> Choice:
@@ -195,10 +195,10 @@ class _Search:
             return self._run_least_squares()
         log_lams = self.plan.log_lams
         if self.searches:
-            log_lams, position = self._rounds()
+            log_lams, coefficients = self._rounds()
             if self._set_groups_apart():
-                log_lams, position = self._rounds()
-            self.mode = self._irls(self.likelihood, log_lams, position, None)
+                log_lams, coefficients = self._rounds()
+            self.mode = self._irls(self.likelihood, log_lams, coefficients, None)
         for span, _, df in self.plan.dfs:
             if (miss := abs(float(self._judged().edf[span].sum()) - df)) > 1e-3:
                 raise unreachable_df(miss)
@@ -207,7 +207,7 @@ class _Search:
         return Choice(self.likelihood, self.mode, log_lams, self.dispersion, self.reml)
 
     def _rounds(self) -> tuple[Floats, Floats]:
-        """The final log λs, and a position near their fit."""
+        """The final log λs, and coefficients near their fit."""
         gain = math.inf
         for _ in range(MAX_ROUNDS):
             theta_move, theta_gain = self._examine()
@@ -221,10 +221,10 @@ class _Search:
             first, gain = gain == math.inf, self._gain(current, proposal, step) + theta_gain
             if gain < self._settled and not first:
                 self.likelihood = with_theta_moved(self.likelihood, step[-1])
-                return self._finished(proposal), self._start_for(proposal.position)
-            if not self._advance(step, proposal.position, gain):
+                return self._finished(proposal), self._start_for(proposal.coefficients)
+            if not self._advance(step, proposal.coefficients, gain):
                 break
-        return self._limits(self.mode.solution.log_lams), self.mode.position
+        return self._limits(self.mode.solution.log_lams), self.mode.coefficients
 
     def _move_theta_and_scale(self, step: float) -> None:
         """A step in log θ alone. The deviance is in the unit of φ, so the λs must follow φ."""
@@ -234,7 +234,10 @@ class _Search:
         self.penalties = replace(old, low=old.low + shift, high=old.high + shift)
         self.bounds = self.bounds[0] + shift, self.bounds[1] + shift
         log_lams = self.mode.solution.log_lams + shift * np.isnan(self.plan.log_lams)
-        self.likelihood, self.mode = moved, self._irls(moved, log_lams, self.mode.position, None)
+        self.likelihood, self.mode = (
+            moved,
+            self._irls(moved, log_lams, self.mode.coefficients, None),
+        )
         self._examine()
 
     def _set_groups_apart(self) -> bool:
@@ -273,16 +276,16 @@ class _Search:
         return irls(likelihood, self.penalties, log_lams, start, tolerance, self.constraint)
 
     def _start_for(self, aim: Floats) -> Floats:
-        """The position that the least-squares problem predicts, unless it is far off."""
-        mode, move = self.mode, aim - self.mode.position
+        """The coefficients that the least-squares problem predicts, unless they are far off."""
+        mode, move = self.mode, aim - self.mode.coefficients
         if self.constraint is not None:
-            return mode.position
+            return mode.coefficients
         if (
             self.many_rows
             and move @ mode.solution.quadratic.gram.times(move) < self.dispersion.factor
         ):
             return aim
-        return aim if np.abs(self.likelihood.design.times(move)).max() < 3 else mode.position
+        return aim if np.abs(self.likelihood.design.times(move)).max() < 3 else mode.coefficients
 
     def _run_least_squares(self) -> Choice:
         reml_dof = self.reml_dof
@@ -294,12 +297,12 @@ class _Search:
             if np.isnan(self.plan.log_lams).any():
                 log_lams = self._finished(self._propose(self.mode.solution, 0.0, True))
             solution = self._solved(log_lams)
-            self.mode = replace(self.mode, solution=solution, position=solution.position)
+            self.mode = replace(self.mode, solution=solution, coefficients=solution.coefficients)
             # The cost is a difference. If it has lost its digits, expand again from nearer.
             if solution.cost > 1e-4 * solution.quadratic.value or solution.cost <= self.plan.exact:
                 break
             finite = np.where(self.open, log_lams.clip(*self.bounds), log_lams)
-            self.mode = irls(self.likelihood, self.penalties, finite, solution.position)
+            self.mode = irls(self.likelihood, self.penalties, finite, solution.coefficients)
         return Choice(self.likelihood, self.mode, log_lams, self.dispersion, self.reml)
 
     def _solved(self, log_lams: Floats) -> Solution:
@@ -319,7 +322,7 @@ class _Search:
         design, family, response = likelihood.design, likelihood.family, likelihood.response
         eta = point.eta
         if self.searches and (self.has_theta or self.seeks_dispersion):
-            eta = eta + design.times(self.mode.position - point.position)
+            eta = eta + design.times(self.mode.coefficients - point.coefficients)
         variances, gradient, leverage = None, None, float(solution.edf.sum()) / design.rows
         # With so many events for each df, the change in W would not move λ visibly.
         ample = self.many_rows and family.events(response) > 200 * solution.edf.sum()
@@ -342,7 +345,7 @@ class _Search:
             # fit can also hide true overdispersion, so it must win by a clear margin.
             information = np.maximum(point.information, 1e-100)
             total = float(
-                (point.scores**2 / information).sum() + solution.penalty @ point.position**2
+                (point.scores**2 / information).sum() + solution.penalty @ point.coefficients**2
             )
             profiled = Reml(total / factor, factor, gradient, total - solution.cost, least)
             if jump(profiled, solution, self.open, self.bounds, _CLEAR_MARGIN) is not None:
@@ -356,7 +359,7 @@ class _Search:
         """The planned λs for one least-squares problem."""
         dfs = self.plan.dfs
         terms, owners = (
-            np.zeros((len(dfs), len(solution.position))),
+            np.zeros((len(dfs), len(solution.coefficients))),
             np.zeros((len(dfs), len(self.open))),
         )
         for t, (span, lams, _) in enumerate(dfs):
@@ -399,7 +402,7 @@ class _Search:
             likelihood = with_theta_moved(self.likelihood, share * step[-1])
             log_lams = mode.solution.log_lams + share * step[:-1]
             log_lams = np.where(self.open, log_lams.clip(*self.bounds), log_lams)
-            start = self._start_for(aim) if share == 1 else mode.position
+            start = self._start_for(aim) if share == 1 else mode.coefficients
             try:
                 trial = self._irls(likelihood, log_lams, start, tolerance)
             except NoMaximumError:

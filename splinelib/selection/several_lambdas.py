@@ -44,7 +44,7 @@ class Reml:
         score = float(self._misfit(solution, solution.cost)) + solution.log_det
         if self.log_det_gradient is not None:
             score += float(
-                self.log_det_gradient @ (solution.position - solution.quadratic.position)
+                self.log_det_gradient @ (solution.coefficients - solution.quadratic.coefficients)
             )
         return score
 
@@ -70,9 +70,9 @@ class Reml:
     def slopes(self, solution: Solution) -> tuple[Floats, Floats]:
         """The gradient and Hessian."""
         parts, covariance, scale = solution.parts, solution.covariance, self.scale(solution)
-        penalty_gradients, moves = parts * solution.position, solution.position_slopes
+        penalty_gradients, moves = parts * solution.coefficients, solution.coefficient_slopes
         shares = parts / np.where(solution.penalties.penalized, solution.penalty, 1)
-        costs = penalty_gradients @ solution.position / scale
+        costs = penalty_gradients @ solution.coefficients / scale
         gradient = costs + parts @ covariance.diagonal - shares.sum(axis=1)
         hessian = (
             2 * penalty_gradients @ moves / scale
@@ -94,7 +94,7 @@ class Reml:
         removed, directions = solution.directions(j)
         ratios = np.exp(log_lams - solution.log_lams[j])[:, None]
         growth = (1 - removed) + ratios * removed
-        shrinks, sizes = (ratios - 1) / growth, solution.position @ directions
+        shrinks, sizes = (ratios - 1) / growth, solution.coefficients @ directions
         costs = solution.cost + shrinks @ sizes**2
         if self.shift is None and self.reml_dof is not None:
             costs = np.maximum(costs, 1e-8 * solution.cost)

@@ -37,13 +37,15 @@ def first_mode(
     tolerance: float | None,
     constraint: Constraint | None,
 ) -> Mode:
-    """The fit from `guess`, or failing that from `flat`, the position of a constant η."""
+    """The fit from `guess`, or failing that from `flat`, the coefficients of a constant η."""
 
-    def descend(stages: Floats | list[Floats], position: Floats) -> Mode | None:
+    def descend(stages: Floats | list[Floats], coefficients: Floats) -> Mode | None:
         try:
             for stage in stages:
-                position = irls(likelihood, penalties, stage, position, ROUGH, constraint).position
-            return irls(likelihood, penalties, log_lams, position, tolerance, constraint)
+                coefficients = irls(
+                    likelihood, penalties, stage, coefficients, ROUGH, constraint
+                ).coefficients
+            return irls(likelihood, penalties, log_lams, coefficients, tolerance, constraint)
         except NoMaximumError:
             return None
 
@@ -85,6 +87,6 @@ def piloted_mode(
         if is_drifting(few, pilot) or pilot.solution.pivots.min() < 1e-8:
             return None
         tolerance = 0.05 * every * float(pilot.point.information.sum()) if rough else None
-        return irls(likelihood, penalties, log_lams, pilot.position, tolerance)
+        return irls(likelihood, penalties, log_lams, pilot.coefficients, tolerance)
     except NoMaximumError:
         return None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from splinelib.arrays import Floats, level_and_height, power_of_two_near
+from splinelib.arrays import Floats, centre_and_scale, power_of_two_near
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.inputs.data import Data
@@ -18,7 +18,7 @@ class ScaledRows:
 
     def __init__(self, data: Data) -> None:
         self.x, self.y, weights = data.counted()
-        self.level, self.height = level_and_height(self.y)
+        self.y_centre, self.y_scale = centre_and_scale(self.y)
         self.weight_unit = 1.0 if weights is None else power_of_two_near(float(weights.max()))
         self.weights = None if weights is None else weights / self.weight_unit
         self.total_weight = float(len(self.x) if self.weights is None else self.weights.sum())
@@ -26,7 +26,7 @@ class ScaledRows:
     def reduce(self, basis: BSplines, rows: np.ndarray | slice = slice(None)) -> Reduced:
         weights = None if self.weights is None else self.weights[rows]
         grouped = GroupedRows(basis, self.x[rows])
-        return grouped.reduce(self.y[rows], weights, self.level, self.height)
+        return grouped.reduce(self.y[rows], weights, self.y_centre, self.y_scale)
 
 
 class BasisProblem:
@@ -56,7 +56,7 @@ class BasisProblem:
 
     def needs_no_curve(self) -> bool:
         rss = self.solver.residual_terms(np.array([self.solver.bounded(np.inf)]))[0][0]
-        rounding = 1e-15 * (self.basis.size + abs(self.rows.level) / self.rows.height)
+        rounding = 1e-15 * (self.basis.size + abs(self.rows.y_centre) / self.rows.y_scale)
         return bool(rss <= rounding**2 * self.rows.total_weight)
 
     def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats:
@@ -77,7 +77,7 @@ class BasisProblem:
         step = _ENTRIES_AT_ONCE // max(self.basis.size, len(lams))
         for start in range(0, len(rows.x), step):
             part = slice(start, start + step)
-            y = (rows.y[part] - rows.level) / rows.height
+            y = (rows.y[part] - rows.y_centre) / rows.y_scale
             root = np.ones(len(y)) if rows.weights is None else np.sqrt(rows.weights[part])
             curves = self.basis.sparse_matrix(rows.x[part]) @ directions
             total += self.solver.left_out_ss(curves * root[:, None], y * root, lams)

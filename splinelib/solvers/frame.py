@@ -23,5 +23,5 @@ class Frame:
         null_space, unseen = np.zeros(solver.null_dimension), np.ones(solver.unseen.shape[1])
         self.eigenvalues = np.concatenate([null_space, 1 / solver.inverse_eigenvalues, unseen])
 
-    def coefficients(self, position: Floats) -> Floats:
-        return self.directions[:, : len(position)] @ position
+    def coefficients(self, coefficients: Floats) -> Floats:
+        return self.directions[:, : len(coefficients)] @ coefficients

@@ -1,7 +1,7 @@
 """Penalized iteratively reweighted least squares (IRLS), for every family and every design.
 
 Chapter 13 and Theorem 17.1. Each step expands the deviance to second order about the current
-coefficients, which the code calls the `position`, and solves that penalized least-squares problem.
+coefficients β, and solves that penalized least-squares problem.
 """
 
 import math
@@ -16,7 +16,7 @@ from splinelib.families import Family
 from splinelib.families.response import Response
 from splinelib.solvers.least_squares import Penalties, Quadratic, Solution
 from splinelib.terms.arrow import Gram
-from splinelib.terms.design import Axes, Design
+from splinelib.terms.design import Design, Transform
 
 MAX_STEPS = 100, 5000
 """The first limit is for a trial fit, or one that may have no maximum. The second is for a final
@@ -26,7 +26,7 @@ MANY_ROWS = 5000
 _PATIENCE = 10
 
 Constraint = Callable[[Floats, Floats], tuple[Floats, Floats]]
-"""Given a position and a root F of V: the shortest u for which position + F @ u is allowed, and an
+"""Given β and a root F of V: the shortest u for which β + F @ u is allowed, and an
 orthonormal basis of the changes to u that leave the binding constraints binding."""
 
 
@@ -36,9 +36,9 @@ class NoMaximumError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:
-    """A family's likelihood for η = X @ position + offset.
+    """A family's likelihood for η = Xβ + offset.
 
-    `totals` adds totals @ position to the log likelihood. It stands for events that are not among
+    `totals` adds totals @ β to the log likelihood. It stands for events that are not among
     the rows, when the rows are the nodes of a quadrature rule for the exposure.
     """
 
@@ -56,9 +56,9 @@ class Likelihood:
         """XᵀWX for the rows' own weights and exposures."""
         return self.design.gram(self.response.sizes)
 
-    def evaluate(self, position: Floats) -> "Point":
+    def evaluate(self, coefficients: Floats) -> "Point":
         response, rows = self.response, self.design.rows
-        eta = self.design.times(position) if position.any() else np.zeros(rows)
+        eta = self.design.times(coefficients) if coefficients.any() else np.zeros(rows)
         if response.offset is not None:
             eta += response.offset
         scores, information, value, magnitude = np.empty(rows), np.empty(rows), 0.0, 0.0
@@ -69,23 +69,23 @@ class Likelihood:
                 scores[part], information[part] = found.scores, found.information
                 value, magnitude = value + found.value, magnitude + found.magnitude
         if self.totals is not None:
-            value -= 2 * float(self.totals @ position)
-            magnitude += float(np.abs(self.totals) @ np.abs(position))
-        return Point(position, eta, value, 1e-12 * magnitude, scores, information)
+            value -= 2 * float(self.totals @ coefficients)
+            magnitude += float(np.abs(self.totals) @ np.abs(coefficients))
+        return Point(coefficients, eta, value, 1e-12 * magnitude, scores, information)
 
     def expand(self, point: "Point") -> Quadratic:
         gradient = self.design.transpose_times(point.scores)
         gram = self.flat_gram if self.is_quadratic else self.design.gram(point.information)
         if self.totals is not None:
             gradient = gradient + self.totals
-        return Quadratic(point.position, point.value, gradient, gram)
+        return Quadratic(point.coefficients, point.value, gradient, gram)
 
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """The rows at one position: η, -2 log likelihood and its rounding, and as in `Expansion`."""
+    """The rows at one β: η, -2 log likelihood and its rounding, and as in `Expansion`."""
 
-    position: Floats
+    coefficients: Floats
     eta: Floats
     value: float
     rounding: float
@@ -97,13 +97,13 @@ class Point:
 class Mode:
     """A penalized maximum. `solution` is the last least-squares step, which was made from `point`.
 
-    Under a constraint, `position` is that step's end made to obey it, and `held` is a root of V
+    Under a constraint, `coefficients` is that step's end made to obey it, and `held` is a root of V
     without the directions that the constraint holds fixed.
     """
 
     point: Point
     solution: Solution
-    position: Floats
+    coefficients: Floats
     held: Floats | None = None
 
 
@@ -117,36 +117,36 @@ def irls(
 ) -> Mode:
     """Minimize -2 log likelihood + penalty, until a step gains less than `tolerance`.
 
-    By default that leaves only rounding in the position. A step that overshoots is halved.
+    By default that leaves only rounding in β. A step that overshoots is halved.
     """
     start = start * (np.isposinf(log_lams) @ penalties.diagonals == 0)
-    position, mode, least, gain, stalls = start, None, math.inf, math.inf, 0
+    coefficients, mode, least, gain, stalls = start, None, math.inf, math.inf, 0
     penalty = np.exp(penalties.bounded(log_lams)) @ penalties.diagonals
     for _ in range(MAX_STEPS[bool(tolerance is None and penalty.any())]):
-        point = likelihood.evaluate(position)
-        cost, solution = point.value + float(penalty @ position**2), None
+        point = likelihood.evaluate(coefficients)
+        cost, solution = point.value + float(penalty @ coefficients**2), None
         if cost <= least + point.rounding and math.isfinite(cost):
             solution = solve(likelihood.expand(point), penalties, log_lams)
         if solution is None:
             if mode is None:
                 break
-            position, gain = (position + mode.point.position) / 2, gain / 2
+            coefficients, gain = (coefficients + mode.point.coefficients) / 2, gain / 2
             if gain < mode.point.rounding:  # Only rounding can have made so short a step go uphill.
-                return replace(mode, position=mode.point.position)
+                return replace(mode, coefficients=mode.point.coefficients)
             continue
-        aim, held, root = solution.position, None, solution.covariance.root
+        aim, held, root = solution.coefficients, None, solution.covariance.root
         if constraint is not None:
             shift, tangent = constraint(aim, root)
             aim, held = aim + root @ shift, root @ tangent
-        move, mode = aim - position, Mode(point, solution, aim, held)
+        move, mode = aim - coefficients, Mode(point, solution, aim, held)
         gain = float(move @ (solution.quadratic.gram.times(move) + penalty * move))
         # One step solves a quadratic, but its cost is a difference that may have lost its digits.
         solved = likelihood.is_quadratic and (least < math.inf or solution.cost > 1e-4 * cost)
-        # Where the mean is all but 0, the position may creep on after the cost has stopped falling.
+        # Where the mean is all but 0, β may creep on after the cost has stopped falling.
         stalls += gain <= point.rounding
         if solved or stalls > _PATIENCE or gain <= (tolerance or _final_tolerance(point)):
             return mode
-        position, least = aim, cost
+        coefficients, least = aim, cost
     raise NoMaximumError("IRLS found no maximum.")
 
 
@@ -169,14 +169,14 @@ def with_expected_information(
     quadratic = replace(old.quadratic, gram=likelihood.design.gram(information))
     solution = solve(quadratic, old.penalties, old.log_lams) or old
     root = solution.covariance.root
-    held = None if constraint is None else root @ constraint(solution.position, root)[1]
+    held = None if constraint is None else root @ constraint(solution.coefficients, root)[1]
     return replace(mode, solution=solution, held=held)
 
 
 def _final_tolerance(point: Point) -> float:
     """A last step that moves η by 1e-7, or by 1e-4 if a pass over the rows is costly.
 
-    Newton's method squares that error in the position, and only the weights are one step old.
+    Newton's method squares that error in β, and only the weights are one step old.
     """
     return float(point.information.sum()) * (1e-8 if len(point.eta) > MANY_ROWS else 1e-14)
 
@@ -187,14 +187,14 @@ def separation(likelihood: Likelihood, unpenalized: Array, start: Floats) -> Flo
     If there is none, a penalty on the rest ensures a maximum. If there is, each step of Newton's
     method moves some η by 1 or more, however little is left to gain.
     """
-    design, axes, size = likelihood.design, [], 0
-    for raw, span, matrix in design.axes:
+    design, transform, size = likelihood.design, [], 0
+    for raw, span, matrix in design.transform:
         if matrix is not None and unpenalized[span].any():
             kept = matrix[:, unpenalized[span]]
-            axes.append(Axes(raw, slice(size, size + kept.shape[1]), kept))
+            transform.append(Transform(raw, slice(size, size + kept.shape[1]), kept))
             size += kept.shape[1]
     totals = None if likelihood.totals is None else likelihood.totals[unpenalized]
-    design = Design(design.strips, design.raw_size, axes, size)
+    design = Design(design.strips, design.raw_size, transform, size)
     smoothest = replace(likelihood, design=design, totals=totals)
     none = Penalties(np.zeros((0, size)), np.zeros(0), np.zeros(0))
     tolerance = 1e-11 * float(likelihood.evaluate(start).information.mean())
@@ -203,7 +203,7 @@ def separation(likelihood: Likelihood, unpenalized: Array, start: Floats) -> Flo
         mode = irls(smoothest, none, np.zeros(0), start[unpenalized], tolerance)
     except NoMaximumError:
         return 1.0 * unpenalized
-    last_step = mode.solution.position - mode.point.position
+    last_step = mode.solution.coefficients - mode.point.coefficients
     direction[unpenalized] = last_step * smoothest.flat_gram.diagonal**0.5
     return direction if is_drifting(smoothest, mode) else None
 
@@ -211,5 +211,6 @@ def separation(likelihood: Likelihood, unpenalized: Array, start: Floats) -> Flo
 def is_drifting(likelihood: Likelihood, mode: Mode) -> bool:
     """Whether the last step, which gained little, still moved some η a long way."""
     return bool(
-        np.abs(likelihood.design.times(mode.solution.position - mode.point.position)).max() > 0.5
+        np.abs(likelihood.design.times(mode.solution.coefficients - mode.point.coefficients)).max()
+        > 0.5
     )

@@ -58,15 +58,15 @@ class Penalties:
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
-    """A deviance near `position`: for a change d it is value - 2 gradient @ d + d @ gram @ d."""
+    """A deviance at `coefficients` plus d: value - 2 gradient @ d + d @ gram @ d."""
 
-    position: Floats
+    coefficients: Floats
     value: float
     gradient: Floats
     gram: Gram
 
-    def at(self, position: Floats) -> float:
-        move = position - self.position
+    def at(self, coefficients: Floats) -> float:
+        move = coefficients - self.coefficients
         return self.value + float(move @ (self.gram.times(move) - 2 * self.gradient))
 
 
@@ -100,18 +100,18 @@ class Solution:
         if self.pivots.min() < 1e3 * DAMPING:
             self.damped_penalty = np.maximum(penalty, DAMPING * gram.diagonal * penalty.any())
             self.covariance, self.pivots = gram.invert(self.damped_penalty)
-        # A step from `position` refines it. But a coefficient that the penalty all but removes
+        # A step from `coefficients` refines it. But a coefficient that the penalty all but removes
         # starts from 0, since the rounding of a step to there would be heavily penalized.
-        start, descent = quadratic.position, quadratic.gradient
+        start, descent = quadratic.coefficients, quadratic.gradient
         removed = penalty > 1e6 * gram.diagonal
         if removed.any():
             start, descent = start * ~removed, descent + gram.times(start * removed)
-        self.position = start + self.covariance.times(descent - penalty * start)
+        self.coefficients = start + self.covariance.times(descent - penalty * start)
 
     @cached_property
     def cost(self) -> float:
         """The deviance plus the penalty."""
-        return self.quadratic.at(self.position) + float(self.penalty @ self.position**2)
+        return self.quadratic.at(self.coefficients) + float(self.penalty @ self.coefficients**2)
 
     @cached_property
     def log_det(self) -> float:
@@ -132,9 +132,9 @@ class Solution:
         return float(factors.max(initial=1, where=self.penalties.penalized))
 
     @cached_property
-    def position_slopes(self) -> Floats:
-        """Column j is the derivative of `position` in log λⱼ, which is -V λⱼSⱼ position."""
-        return -self.covariance.times((self.parts * self.position).T)
+    def coefficient_slopes(self) -> Floats:
+        """Column j is the derivative of `coefficients` in log λⱼ, which is -V λⱼSⱼβ."""
+        return -self.covariance.times((self.parts * self.coefficients).T)
 
     def directions(self, j: int) -> tuple[Floats, Floats]:
         """What follows if λⱼ alone is multiplied by r, for a penalty on shared coefficients.
@@ -146,6 +146,6 @@ class Solution:
         roots = np.sqrt(self.parts[j, own])[:, None]
         spread = self.covariance.root[own] * roots
         removed, vectors = np.linalg.eigh(spread @ spread.T)
-        lifted = np.zeros((len(self.position), len(own)))
+        lifted = np.zeros((len(self.coefficients), len(own)))
         lifted[own] = vectors * roots
         return removed.clip(0, 1), lifted

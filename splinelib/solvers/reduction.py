@@ -39,9 +39,9 @@ class GroupedRows:
             self.ends = np.add.accumulate(np.bincount(self.first, minlength=len(basis.breaks) - 1))
 
     def reduce(
-        self, y: Floats, weights: Floats | None = None, level: float = 0.0, height: float = 1.0
+        self, y: Floats, weights: Floats | None = None, y_centre: float = 0.0, y_scale: float = 1.0
     ) -> Reduced:
-        """The problem of fitting (y - level) / height, in O(n). x must lie within the boundary."""
+        """The problem of fitting (y - y_centre) / y_scale, in O(n), for x within the boundary."""
         basis = self.basis
         x, y = writable(self.x), writable(y)
         roots = np.zeros(0) if weights is None else np.sqrt(weights)
@@ -51,6 +51,6 @@ class GroupedRows:
             x, y, roots = grouped[0], grouped[1], roots if weights is None else grouped[2]
         count = basis.count
         triangle, target = np.zeros((count, count)), np.zeros(count)
-        rows = (self.ends, x, y, roots, level, 1 / height)
+        rows = (self.ends, x, y, roots, y_centre, 1 / y_scale)
         left_over = kernels.triangularize(writable(basis.t), *rows, triangle, target)
         return Reduced(basis.constrain(triangle), target, left_over, len(y), self.blur)

@@ -52,7 +52,7 @@ class SerialBasisProblem(BasisProblem):
         """One row for each distinct x, and the sum of squares within ties."""
         rows, basis, solver = self.rows, self.basis, self.solver
         means, totals, within = self.series.merged(
-            (rows.y - rows.level) / rows.height, rows.weights
+            (rows.y - rows.y_centre) / rows.y_scale, rows.weights
         )
         lams = np.geomspace(*self.lam_range, criteria.BATCH)
         lam = float(lams[solver.reml(lams, rows.total_weight).argmin()])

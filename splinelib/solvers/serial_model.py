@@ -19,9 +19,9 @@ class SerialLikelihood(Likelihood):
     def flat_gram(self) -> Gram:
         return self.noise.gram(self.design)
 
-    def evaluate(self, position: Floats) -> Point:
-        eta = self.design.times(position)
+    def evaluate(self, coefficients: Floats) -> Point:
+        eta = self.design.times(coefficients)
         residuals = self.response.y - eta
         scores = self.noise.precision_times(residuals)
         value = float(residuals @ scores)
-        return Point(position, eta, value, 1e-10 * value, scores, self.noise.weights)
+        return Point(coefficients, eta, value, 1e-10 * value, scores, self.noise.weights)

@@ -142,10 +142,10 @@ def _additive(old: Old) -> Any:
     coefficients[0], root[0, 0] = old["intercept"], table.first.weights.sum() ** -0.5
     lams, log_units = [], []
     for term, span, part in zip(model.terms, model.spans, parts, strict=True):
-        axes = np.asarray(term.axes)
-        lengths = np.linalg.norm(axes, axis=0)
+        transform = np.asarray(term.transform)
+        lengths = np.linalg.norm(transform, axis=0)
         stored = np.column_stack([_cubic_coefficients(part.curve, part.basis.t), part.factor])
-        solved = np.linalg.lstsq(axes / lengths, stored, rcond=0)[0] / lengths[:, None]
+        solved = np.linalg.lstsq(transform / lengths, stored, rcond=0)[0] / lengths[:, None]
         coefficients[span], root[span, 1:] = solved[:, 0], solved[:, 1:]
         edf[span] = np.diff(np.minimum(np.arange(term.size + 1), part.df))
         lams += [part.lam] * len(term.log_units)

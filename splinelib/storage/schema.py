@@ -70,7 +70,12 @@ SCHEMA = [
     # Bases, curves and their posteriors
     dataclass_kind("B-splines", BSplines, "t degree tails constraint"),
     dataclass_kind("penalty", Penalty, "root lam_unit exact_split"),
-    dataclass_kind("piecewise polynomial", Piecewise, "breaks taylor unit tails level height"),
+    dataclass_kind(
+        "piecewise polynomial",
+        Piecewise,
+        "breaks taylor unit tails level height",
+        renamed={"level": "y_centre", "height": "y_scale"},
+    ),
     dataclass_kind("radial function", Radial, "gamma"),
     dataclass_kind("spline", Spline, "basis penalty lam coefficients"),
     dataclass_kind("basis posterior", BasisPosterior, "basis root"),

@@ -40,13 +40,12 @@ def _basis(parts: Parts) -> RawBasis:
 
 def _model_term_parts(term: ModelTerm) -> Parts:
     """A kind from outside the package has no word. It stays a class, which pickle can name."""
-    return vars(term) | {"kind": _WORDS.get(term.kind, term.kind)}
+    return vars(term) | {"kind": _WORDS.get(term.kind, term.kind), "axes": term.transform}
 
 
 def _model_term(parts: Parts) -> ModelTerm:
-    if isinstance(parts["kind"], str):
-        parts = parts | {"kind": TERM_CLASSES[parts["kind"]]}
-    return ModelTerm(**parts)
+    parts = parts | {"kind": TERM_CLASSES.get(parts["kind"], parts["kind"])}
+    return ModelTerm(transform=parts.pop("axes"), **parts)
 
 
 TERM_SCHEMA = [

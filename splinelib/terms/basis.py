@@ -15,7 +15,7 @@ import numpy as np
 from splinelib.arrays import Array, Floats, Indices, batches
 from splinelib.bases.bsplines import BSplines
 from splinelib.terms.cubic_table import CubicTable
-from splinelib.terms.design import Axes, Design
+from splinelib.terms.design import Design, Transform
 from splinelib.terms.strips import WIDTH, Strips, fill_products
 
 
@@ -99,7 +99,7 @@ class RawBasis(ABC):
         """The functions times `coefficients`: all of them, or those of the group `level`."""
         size = len(coefficients)
         start = (level or 0) * size
-        own = Axes(slice(start, start + size), slice(0, size), None)
+        own = Transform(slice(start, start + size), slice(0, size), None)
         return Design(strips_of([self], [0], x), self.size, [own], size).times(coefficients)
 
     def partial_residuals(self, x: Sequence[Floats], values: Floats, residuals: Floats) -> Floats:

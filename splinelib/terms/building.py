@@ -81,11 +81,11 @@ def check_model_size(requests: Sequence[Request]) -> list[int]:
 
 def _centred(term: ModelTerm, model: ModelTerms, means: Floats) -> ModelTerm:
     """With a weighted mean of 0 over all the rows, if its raw functions sum to 1."""
-    if term.axes is None or not term.kind.sums_to_one:
+    if term.transform is None or not term.kind.sums_to_one:
         return term
     start = model.raw_starts[term.basis]
-    own = means[start : start + model.bases[term.basis].size].reshape(-1, len(term.axes))
-    return replace(term, axes=term.axes - own.sum(axis=0) @ term.axes)
+    own = means[start : start + model.bases[term.basis].size].reshape(-1, len(term.transform))
+    return replace(term, transform=term.transform - own.sum(axis=0) @ term.transform)
 
 
 def _uniquely_named(terms: list[ModelTerm], bases: list[RawBasis]) -> list[ModelTerm]:

@@ -19,7 +19,7 @@ _DENSE_UP_TO = 2_500_000
 """Up to this many products in XᵀWX, a dense X is faster than strips, and needs no compiling."""
 
 
-class Axes(NamedTuple):
+class Transform(NamedTuple):
     """The coefficients `span` multiply ``raw basis functions @ matrix``; None is the identity."""
 
     raw: slice
@@ -36,17 +36,17 @@ class Effects(NamedTuple):
 
 
 class Design:
-    """Sparse raw basis functions, the `axes` that combine them, and last any `effects`."""
+    """Sparse raw basis functions, the `transform` that combine them, and last any `effects`."""
 
     def __init__(
         self,
         rows: Strips,
         raw_size: int,
-        axes: Sequence[Axes],
+        transform: Sequence[Transform],
         shared_size: int,
         effects: Effects | None = None,
     ) -> None:
-        self.strips, self.axes, self.effects = rows, axes, effects
+        self.strips, self.transform, self.effects = rows, transform, effects
         self.rows, self.raw_size, self.shared_size = rows.first.shape[1], raw_size, shared_size
         self._padded = raw_size + WIDTH - 1
         self.size = self.shared_size + (len(effects.values) * effects.levels if effects else 0)
@@ -57,7 +57,7 @@ class Design:
         effects = self.effects and self.effects._replace(
             groups=self.effects.groups[rows].copy(), values=self.effects.values[:, rows]
         )
-        return Design(kept, self.raw_size, self.axes, self.shared_size, effects)
+        return Design(kept, self.raw_size, self.transform, self.shared_size, effects)
 
     @cached_property
     def shared_matrix(self) -> Floats:
@@ -138,13 +138,13 @@ class Design:
     def _combine(self, raw: Floats) -> Floats:
         """From a row for each raw basis function to a row for each shared coefficient."""
         result = np.zeros((self.shared_size, *raw.shape[1:]))
-        for rows, span, matrix in self.axes:
+        for rows, span, matrix in self.transform:
             result[span] = raw[rows] if matrix is None else matrix.T @ raw[rows]
         return result
 
     def _expand(self, coefficients: Floats) -> Floats:
         """The transpose of `_combine`."""
         result = np.zeros((self._padded, *coefficients.shape[1:]))
-        for rows, span, matrix in self.axes:
+        for rows, span, matrix in self.transform:
             result[rows] += coefficients[span] if matrix is None else matrix @ coefficients[span]
         return result

@@ -22,8 +22,8 @@ class Factor(Term):
 
     def lay_out(self, request: Request, model: Sequence[Term]) -> tuple[RawBasis, list[ModelTerm]]:
         basis = GroupBasis(**request.places)
-        axes, no_penalty = np.eye(basis.size)[:, 1:], np.zeros((0, basis.size - 1))
-        return basis, [ModelTerm(self.name, type(self), axes, no_penalty, np.zeros(0))]
+        transform, no_penalty = np.eye(basis.size)[:, 1:], np.zeros((0, basis.size - 1))
+        return basis, [ModelTerm(self.name, type(self), transform, no_penalty, np.zeros(0))]
 
 
 def factor(column: Hashable) -> Term:

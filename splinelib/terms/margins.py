@@ -24,12 +24,13 @@ _GAUSS = [np.polynomial.legendre.leggauss(count) for count in (3, 2, 1)]
 class Margin(NamedTuple):
     """Splines in one column, on the eigenvectors of their penalty.
 
-    The curve ``basis.matrix(x) @ axes @ a`` has the penalty ``eigenvalues @ a**2 / exp(log_unit)``.
-    The first axis is the constant, and the rest of the null space comes next.
+    The curve ``basis.matrix(x) @ transform @ a`` has the penalty
+    ``eigenvalues @ a**2 / exp(log_unit)``.
+    The first column is the constant, and the rest of the null space comes next.
     """
 
     basis: BSplines
-    axes: Floats
+    transform: Floats
     eigenvalues: Floats
     log_unit: float
 
@@ -78,7 +79,7 @@ def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = 
     """With the penalty ∫(f⁽ᵒʳᵈᵉʳ⁾)².
 
     For a curve on its own, give its `x`; of order 2 it is then natural, with f″ = 0 at both ends.
-    Otherwise the axes are orthonormal, so that a tensor product's penalties are both diagonal.
+    Otherwise the transform is orthonormal, so that a tensor product's penalties are both diagonal.
     """
     pieces = len(breaks) - 1
     if periodic:
@@ -110,9 +111,9 @@ def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = 
     if range_space.size:
         _, sizes, turn = np.linalg.svd(root @ range_space, full_matrices=False)
         sizes = np.maximum(sizes, 1e-16 * sizes[0])
-    axes = np.hstack([null_space, range_space @ turn[::-1].T])
+    transform = np.hstack([null_space, range_space @ turn[::-1].T])
     eigenvalues = np.concatenate([np.zeros(null_space.shape[1]), sizes[::-1] ** 2])
-    return Margin(basis, axes, eigenvalues, (2 * order - 1) * math.log(basis.unit))
+    return Margin(basis, transform, eigenvalues, (2 * order - 1) * math.log(basis.unit))
 
 
 def _sizes_seen(basis: BSplines, x: Floats, root: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.terms.basis import RawBasis, strips_of
-from splinelib.terms.design import Axes, Design, Effects
+from splinelib.terms.design import Design, Effects, Transform
 from splinelib.terms.strips import Strips
 from splinelib.terms.term import ModelTerm
 
@@ -66,7 +66,7 @@ class ModelTerms:
     def values(self, j: int, x: Sequence[Floats], coefficients: Floats) -> Floats:
         """Term j at some rows, given all the model's coefficients."""
         term, own = self.terms[j], coefficients[self.spans[j]]
-        raw = own if term.axes is None else term.axes @ own
+        raw = own if term.transform is None else term.transform @ own
         return self.bases[term.basis].values(x, raw, term.level)
 
     def unseen_variance(self, x: Sequence[Floats], lams: Floats) -> Floats:
@@ -105,17 +105,17 @@ class ModelTerms:
         self, x: Sequence[Floats], only: int | None = None, strips: Strips | None = None
     ) -> Design:
         """The design at some rows. With `only`, all columns but that term's are 0."""
-        axes, starts = [], self.raw_starts
+        transform, starts = [], self.raw_starts
         if only is None:  # The intercept is the sum of the functions of a basis that sums to 1.
             # If there is none, the builder has put a `ConstantBasis` last.
             b = next((t.basis for t in self.terms if t.kind.sums_to_one), len(self.bases) - 1)
             raw = slice(starts[b], starts[b] + self.bases[b].size)
-            axes.append(Axes(raw, slice(0, 1), np.ones((self.bases[b].size, 1))))
+            transform.append(Transform(raw, slice(0, 1), np.ones((self.bases[b].size, 1))))
         for j, (term, span) in enumerate(zip(self.terms, self.spans, strict=True)):
             if only in (None, j) and j not in self.blocked:
-                size = term.size if term.axes is None else len(term.axes)
+                size = term.size if term.transform is None else len(term.transform)
                 start = starts[term.basis] + (term.level or 0) * size
-                axes.append(Axes(slice(start, start + size), span, term.axes))
+                transform.append(Transform(slice(start, start + size), span, term.transform))
         effects, shared_size = None, self.size - sum(self.terms[j].size for j in self.blocked)
         if self.blocked and only in (None, *self.blocked):
             bases = [self.bases[self.terms[j].basis] for j in self.blocked]
@@ -127,4 +127,6 @@ class ModelTerms:
             levels = bases[0].size // bases[0].size_a_group
             effects = Effects(places.astype(np.uint32), np.vstack(values), levels)
         strips = strips or self.strips(x, None if only is None else self.terms[only].basis)
-        return Design(strips, sum(self.bases[b].size for b in starts), axes, shared_size, effects)
+        return Design(
+            strips, sum(self.bases[b].size for b in starts), transform, shared_size, effects
+        )

@@ -35,10 +35,10 @@ class SplineTerm(Term):
     def own_axes(
         self, request: Request, margins: Sequence[Margin], holders: Sequence["SplineTerm"]
     ) -> tuple[Floats, Floats]:
-        """Its axes, less what `holders` span, and the diagonal of each of its penalties."""
+        """Its transform, less what `holders` span, and the diagonal of each of its penalties."""
         (margin,) = margins
         kept = kept_beside(margin, [other for other in holders if len(other.columns) == 1])
-        return margin.axes[:, kept], margin.eigenvalues[None, kept]
+        return margin.transform[:, kept], margin.eigenvalues[None, kept]
 
     def companions(self, model: Sequence[Term]) -> list[Term]:
         """Each group needs its own height, from a factor or a random intercept."""
@@ -49,11 +49,13 @@ class SplineTerm(Term):
         basis = SplineBasis(margins=tuple(margin.basis for margin in margins), **request.places)
 
         def term(first_group: bool) -> ModelTerm:
-            axes, penalties = self.own_axes(request, margins, self._holders(model, first_group))
+            transform, penalties = self.own_axes(
+                request, margins, self._holders(model, first_group)
+            )
             log_units = np.array([margin.log_unit for margin in margins])
             if not penalties.any():
                 penalties, log_units = penalties[:0], log_units[:0]
-            return ModelTerm(self.name, type(self), axes, penalties, log_units)
+            return ModelTerm(self.name, type(self), transform, penalties, log_units)
 
         if request.codes is None:
             return basis, [term(first_group=False)]
@@ -119,7 +121,7 @@ class SplineTerm(Term):
 
 
 def kept_beside(margin: Margin, holders: Sequence[SplineTerm]) -> Array:
-    """Which of a margin's axes are left, beside these terms in the same column."""
+    """Which of a margin's columns are left, beside these terms in the same column."""
     kept = np.full(len(margin.eigenvalues), all(other.is_straight for other in holders))
     kept[0] = False  # Drop the constant: the intercept, or a factor, already spans it.
     if holders and margin.eigenvalues[1] == 0:

@@ -45,20 +45,20 @@ class Tensor(SplineTerm):
     def own_axes(
         self, request: Request, margins: Sequence[Margin], holders: Sequence[SplineTerm]
     ) -> tuple[Floats, Floats]:
-        """The products of the margins' axes. Those with a constant are the main effects."""
-        axes = [margin.axes for margin in margins]
-        kept = np.ones((axes[0].shape[1], axes[1].shape[1]), bool)
+        """The products of the margins' columns. Those with a constant are the main effects."""
+        transform = [margin.transform for margin in margins]
+        kept = np.ones((transform[0].shape[1], transform[1].shape[1]), bool)
         for k, name in enumerate(self.columns):
             in_column = [other for other in holders if name in other.columns]
             (kept if k else kept.T)[0] &= kept_beside(margins[k], in_column)
             if in_column:
                 # What is left then averages to 0 over the other column, as an interaction should.
                 row = _mean_row(margins[1 - k], request.x[1 - k], request.rows.weights)
-                axes[1 - k] = axes[1 - k] - np.append(0, (row @ axes[1 - k])[1:])
+                transform[1 - k] = transform[1 - k] - np.append(0, (row @ transform[1 - k])[1:])
         if any(set(other.columns) == set(self.columns) for other in holders):
             kept[:] = False
         penalties = np.meshgrid(margins[0].eigenvalues, margins[1].eigenvalues, indexing="ij")
-        products = np.asarray(np.kron(*axes), float)
+        products = np.asarray(np.kron(*transform), float)
         return products[:, kept.ravel()], np.array([part[kept] for part in penalties])
 
     def first_breaks(self, rows: Rows) -> tuple[Floats, ...]:

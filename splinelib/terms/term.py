@@ -6,7 +6,7 @@ A term passes through three stages.
 2. A `Request` is that term on some rows, with its knots. It is cheap, so that a model that is too
    large can be refused, or its knots refined, before anything is built.
 3. `Term.lay_out` turns a request into a `RawBasis` B and one or more `ModelTerm`s. Each of those
-   has the design X = B @ axes, and penalties Sⱼ that are diagonal.
+   has the design X = B @ transform, and penalties Sⱼ that are diagonal.
 """
 
 from __future__ import annotations
@@ -197,9 +197,9 @@ class ModelTerm:
     Attributes
     ----------
     kind : subclass of Term
-    axes : ndarray or None
+    transform : ndarray or None
         A row for each raw function of the term, and a column for each coefficient; None for the
-        identity. They impose its constraint, and make its penalties diagonal.
+        identity. This reparameterization imposes its constraint, and makes its penalties diagonal.
     penalties : ndarray
         A row for each λ, holding the diagonal of its penalty. The null space is where all are 0.
     log_units : ndarray
@@ -212,7 +212,7 @@ class ModelTerm:
 
     name: Hashable
     kind: type[Term]
-    axes: Floats | None
+    transform: Floats | None
     penalties: Floats
     log_units: Floats
     level: int | None = None

@@ -144,8 +144,8 @@ def test_a_term_is_as_large_as_it_says_and_has_proper_penalties(spec):
     assert 0 < sum(term.size for term in terms) <= requests[-1].size
     for term in terms:
         raw_size = basis.size if term.level is None else basis.size_a_group
-        axes = np.eye(raw_size) if term.axes is None else term.axes
-        assert term.kind is type(spec) and axes.shape == (raw_size, term.size)
+        transform = np.eye(raw_size) if term.transform is None else term.transform
+        assert term.kind is type(spec) and transform.shape == (raw_size, term.size)
         assert (term.penalties >= 0).all() and term.penalties.any(axis=1).all()
         assert len(term.log_units) == len(term.penalties)
         assert not (spec.is_random and term.null_space.any())

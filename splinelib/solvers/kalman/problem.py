@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from splinelib.arrays import Floats, Indices, extent, level_and_height, power_of_two_near, writable
+from splinelib.arrays import Floats, Indices, centre_and_scale, extent, power_of_two_near, writable
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inputs.data import Data
 from splinelib.solvers import criteria
@@ -50,11 +50,11 @@ class SmoothingProblem:
         self.order, self.rows = order, len(x)
         self.span = float(x[-1]) - float(x[0])
         self.unit = power_of_two_near(self.span)
-        self.level, self.height = level_and_height(y)
+        self.y_centre, self.y_scale = centre_and_scale(y)
         self.weight_unit = 1.0 if w is None else power_of_two_near(float(w.max()))
         self.lam_unit = math.prod([self.weight_unit] + [self.unit] * (2 * order - 1))
-        y = y - self.level
-        y /= self.height
+        y = y - self.y_centre
+        y /= self.y_scale
         w = np.ones(len(x)) if w is None else np.maximum(w / self.weight_unit, _SMALLEST_WEIGHT)
         gaps = _padded_gaps(x, self.unit)
         self.row_points = (gaps, w, y)
@@ -194,7 +194,7 @@ class SmoothingProblem:
         return self._curve(taylor)
 
     def _curve(self, taylor: Floats) -> Piecewise:
-        return Piecewise(self.knots, taylor, self.unit, self.tails, self.level, self.height)
+        return Piecewise(self.knots, taylor, self.unit, self.tails, self.y_centre, self.y_scale)
 
     @property
     def tails(self) -> str:
@@ -222,7 +222,7 @@ class SmoothingProblem:
 
     def needs_no_curve(self) -> bool:
         offset = max(-float(self.knots[0]), float(self.knots[-1])) / self.span
-        rounding = 1e-15 * (2 + abs(self.level) / self.height + offset / 4)
+        rounding = 1e-15 * (2 + abs(self.y_centre) / self.y_scale + offset / 4)
         rss = self._outline.line_rss
         if self.order != 2:  # The filter makes one pass, so its rounding grows with n.
             rss, rounding = self._polynomial[0], rounding * math.sqrt(len(self.knots))

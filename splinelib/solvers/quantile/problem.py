@@ -36,13 +36,13 @@ class CheckProblem:
         weight_unit = 1.0 if given is None else float(given.mean())
         self.is_weighted = given is not None
         self.weights = np.ones(len(x)) if given is None else given[design.order] / weight_unit
-        self.level = middle(y)
-        distances = np.abs(y - self.level)
+        self.y_centre = middle(y)
+        distances = np.abs(y - self.y_centre)
         distances = distances[distances > 0]
-        self.height = middle(distances) if len(distances) else 1.0
-        far = _FARTHEST * self.height
-        self.y = np.minimum(np.maximum(self.given_y - self.level, -far), far) / self.height
-        self.lam_unit = penalty.lam_unit * weight_unit / self.height
+        self.y_scale = middle(distances) if len(distances) else 1.0
+        far = _FARTHEST * self.y_scale
+        self.y = np.minimum(np.maximum(self.given_y - self.y_centre, -far), far) / self.y_scale
+        self.lam_unit = penalty.lam_unit * weight_unit / self.y_scale
 
     @cached_property
     def x(self) -> Floats:

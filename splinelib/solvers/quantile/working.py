@@ -60,7 +60,7 @@ class LocationScale:
     def __init__(self, problem: CheckProblem) -> None:
         self.problem, self.design, y = problem, problem.design, problem.y
         step, self.continuous = find_ties(problem.given_y)
-        self.step, count = step / problem.height, len(y)
+        self.step, count = step / problem.y_scale, len(y)
         if step:  # Jittering gives rounded y a density. Multiples of the golden ratio do it evenly.
             shares = np.arange(1, count + 1) * (math.sqrt(5) - 1) / 2 % 1
             y = y.copy()

@@ -149,7 +149,7 @@ class SurfaceProblem:
         rows, spectrum = self.sites.rows, self.spectrum
         rss = spectrum.residual_terms(np.array([spectrum.bounded(math.inf)]))[0][0]
         far = self.sites.offset
-        rounding = 1e-15 * (10 + len(self.sites.y) ** 0.5 + abs(rows.level) / rows.height + far)
+        rounding = 1e-15 * (10 + len(self.sites.y) ** 0.5 + abs(rows.y_centre) / rows.y_scale + far)
         return bool(rss <= rounding**2 * rows.total_weight)
 
     def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats:

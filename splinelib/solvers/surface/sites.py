@@ -31,7 +31,7 @@ class Sites:
         self.given = distinct[:, : _number_sites(x, order, self.index, distinct)].copy().T
         self.points = self.scaled(self.given)
 
-        self.row_y = (rows.y - rows.level) / rows.height
+        self.row_y = (rows.y - rows.y_centre) / rows.y_scale
         self.row_weights = np.ones(len(order)) if rows.weights is None else rows.weights
         self.weights = np.bincount(self.index, self.row_weights)
         self.roots = np.sqrt(self.weights)
