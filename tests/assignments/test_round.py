@@ -47,7 +47,11 @@ class Instructor:
             folder / "course",
             folder / "in box",
         )
-        self.environment = os.environ | own_settings(folder)
+        # The guide activates no environment, so none of its programs may be found by name.
+        others = [
+            place for place in os.get_exec_path() if Path(place) != Path(sys.executable).parent
+        ]
+        self.environment = os.environ | own_settings(folder) | {"PATH": os.pathsep.join(others)}
         self.inbox.mkdir()
 
     def make(self, *arguments):

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import sysconfig
 import warnings
 from pathlib import Path
 from typing import NoReturn
@@ -36,6 +37,8 @@ def main(arguments: list[str]) -> None:
     for option in ("--course", "--seed", "--set", "--inbox", "--timeout"):
         parser.add_argument(option, default="", required=option == "--course")
     options = parser.parse_args(arguments)
+    # nbgrader runs `alembic` by name, and the environment that holds it need not be activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     course = Course(folder(options.course))
     if options.command == "assignments":
         hand_out(course, whole_number(options.seed, "SEED", 0))
