@@ -3,7 +3,7 @@
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.families.base import Expansion, NewRows, Tallies, weighted
+from splinelib.families.base import Expansion, NewRows, weighted
 from splinelib.families.counts import CountFamily, log_factorial, y_log_y
 from splinelib.families.links import LOGIT
 from splinelib.families.prediction import share_limits
@@ -60,12 +60,6 @@ class Binomial(CountFamily):
         if response.is_counts:
             return min(response.total, response.total_size - response.total)
         return float(min((response.y > 0).sum(), (response.y < 1).sum()))
-
-    def tallies(self, response: Response) -> Tallies | None:
-        if not response.is_counts:  # A rule has no residuals, from which to estimate φ.
-            return None
-        successes = weighted(response.y, response.weights)
-        return Tallies([(1.0, successes), (0.0, response.sizes - successes)])
 
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         return share_limits(new, level)

@@ -18,7 +18,7 @@ from splinelib import progress
 from splinelib.arrays import Floats, centre_and_scale
 from splinelib.families import Family, check_family, check_noise_suits
 from splinelib.families.response import check_exposure, counted_rows
-from splinelib.fitting.model_plan import check_determined, for_counts, mention, plan_for
+from splinelib.fitting.model_plan import check_determined, mention, plan_for, with_events_floor
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
 from splinelib.inference.auto import noise_test
@@ -82,7 +82,7 @@ def additive_model(
     noise : {"auto", "classical", "ar1"}
         With "auto", if Poisson or binomial data vary more or less than their family says, λ and the
         bands allow for it, and a curve by group gets the λ that suits its own group's dispersion.
-        Bands allow for the doubt about λ, and default knots do not follow correlated noise.
+        Bands allow for the uncertainty in λ, and default knots do not follow correlated noise.
         Bands and tests also allow for a dispersion that changes with the mean, for a Gaussian
         variance that changes with it or with a column, and, unless there are 64 or more random
         effects, for correlation along a numeric column; the order of the rows plays no part.
@@ -119,18 +119,18 @@ def additive_model(
     distribution.check_support(table.first)
     check_exposure(table.first, exposures)
     options = {"knots": knots, "period": period, "lam": lam, "df": df}
-    specs, finer = with_options(specs or default_terms(table), table, options, terms is None)
+    specs, by_curve = with_options(specs or default_terms(table), table, options, terms is None)
 
     def pilot(divisor: float) -> AdditiveFit:
         first = _Fitter(
-            _with_weights_over(table, divisor), distribution, exposures, "classical", finer
+            _with_weights_over(table, divisor), distribution, exposures, "classical", by_curve
         )
         first.fit(first_requests(specs, first.builder))
         return first.result(())
 
     # Sampling weights are divided by their design effect. With no weights, no pilot is fitted.
     divisor = design_effect(table.first, table.x, exposures, distribution, noise, pilot)
-    fitter = _Fitter(_with_weights_over(table, divisor), distribution, exposures, noise, finer)
+    fitter = _Fitter(_with_weights_over(table, divisor), distribution, exposures, noise, by_curve)
     requests = first_requests(specs, fitter.builder)
     if noise == "ar1":
         fitter.fit(requests)
@@ -157,8 +157,8 @@ def _with_weights_over(table: Table, divisor: float) -> Table:
 class _Fitter:
     """Fits one set of rows on any bases, and keeps the latest fit.
 
-    A `Request` is a term with its knots. `finer` is not about knots: it holds values of lam and df
-    that may be for single groups' curves, from `with_options`.
+    A `Request` is a term with its knots. `by_curve` holds any lam and df that were given
+    for single groups' curves.
     """
 
     def __init__(
@@ -167,10 +167,10 @@ class _Fitter:
         family: Family,
         exposure: Floats | None,
         noise: str,
-        finer: dict[str, Any],
+        by_curve: dict[str, Any],
     ) -> None:
         self.table, self.family, self.exposure = table, family, exposure
-        self.noise, self.finer = noise, finer
+        self.noise, self.by_curve = noise, by_curve
         self.time: Time | None = None
         self._last_log_lams = np.zeros(0)
         rows, self.response = counted_rows(table.first, exposure)
@@ -186,7 +186,7 @@ class _Fitter:
         response, family = self.response, self.family
         self.model, self.origins, strips = self.builder.build(requests)
         model, specs = self.model, [requests[b].spec for b in self.origins]
-        plan, self.given_lams = plan_for(self.table, model, specs, self.finer)
+        plan, self.given_lams = plan_for(self.table, model, specs, self.by_curve)
         likelihood = Likelihood(model.design(self.builder.x, strips=strips), response, family)
         gram, start = likelihood.flat_gram, np.zeros(model.size)
         check_determined(self.table, model, gram, plan, len(response.y))
@@ -196,7 +196,7 @@ class _Fitter:
         else:
             start[0] = family.null_eta(response)
             information = gram.diagonal * family.typical_information(start[0])
-            plan = for_counts(plan, model, self.builder.x, likelihood, information)
+            plan = with_events_floor(plan, model, self.builder.x, likelihood, information)
             plan = replace(plan, allow_quasi=self.noise == "auto")
         self.plan, penalties = plan, Penalties.beside(model.diagonals, information)
         try:

@@ -19,13 +19,13 @@ from splinelib.bases.penalties import Penalty, differentiate
 from splinelib.families.links import LOG
 from splinelib.families.poisson import Poisson
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
-from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness, check_choice, check_smoothness
 from splinelib.inputs.survival import check_survival
 from splinelib.results.hazard import HazardFit
 from splinelib.selection.basis_size import grow, is_limiting, knots_of
 from splinelib.solvers.follow_up import FollowUp
 from splinelib.solvers.irls import NoMaximumError
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.quadrature import FINE_CELLS, graded, graded_cells
 from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout, lay_out
 from splinelib.terms.margins import GROWTH
@@ -59,7 +59,7 @@ def hazard_spline(
     It minimizes -2 log likelihood + λ·(difference penalty). Censoring and entry must be unrelated
     to risk. The differences are scaled to the spacing of the knots, so the curve bends most freely
     where events crowd. As λ grows the log hazard tends to a line, and it goes on as a line after
-    the last time. If λ is chosen from the data, the bands allow for the doubt about it, and so
+    the last time. If λ is chosen from the data, the bands allow for the uncertainty in it, and so
     are too wide (over 99%) if the log hazard really is a line. Long after the last event,
     the top of the band may be infinite.
 

@@ -9,7 +9,6 @@ from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.inference.auto import noise_test
-from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.results.basis import BasisFit, MonotoneFit
@@ -18,6 +17,7 @@ from splinelib.selection.basis_size import grown
 from splinelib.selection.correlation import choose_rho, df_under_ar1
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.basis_problem import BasisProblem, ScaledRows
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.serial_basis import SerialBasisProblem
 from splinelib.solvers.shape import holding_lam, made_monotone, nearest_feasible
 from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout
@@ -88,20 +88,18 @@ def _fit_at(
     """The least-squares fit at one λ, given in the solver's units and the user's."""
     (scaled_lam, lam), solver, rows = lams, problem.solver, problem.rows
     rss, residual_df = solver.residual_terms(np.array([solver.bounded(scaled_lam)]))
-    coefficients = solver.coefficients(scaled_lam)
+    curve, posterior = problem.posterior(scaled_lam)
     return BasisFit(
         _title=title,
         _data=data,
-        _curve=problem.basis.curve(coefficients, rows.y_centre, rows.y_scale),
+        _curve=curve,
         lam=lam,
         df=solver.df(scaled_lam),
         criterion=criterion,
         _residual_df=float(residual_df[0]),
-        _spline=Spline(problem.basis, problem.penalty, scaled_lam, coefficients),
-        _posterior=BasisPosterior(
-            problem.basis, solver.covariance_factor(scaled_lam) / math.sqrt(rows.weight_unit)
-        ),
-        _residual_norm=math.sqrt(rss[0] * rows.weight_unit) * rows.y_scale,
+        _spline=Spline(problem.basis, problem.penalty, scaled_lam, solver.coefficients(scaled_lam)),
+        _posterior=posterior,
+        _residual_norm=math.sqrt(rss[0]) * rows.noise_unit,
     )
 
 
@@ -135,7 +133,7 @@ def _constrain(fit: BasisFit, problem: BasisProblem, layout: Layout) -> Monotone
         noise=fit.noise,
         rho=fit.rho,
         _by_rank=fit._by_rank,
-        _residual_norm=math.sqrt(rss * rows.weight_unit) * rows.y_scale,
+        _residual_norm=math.sqrt(rss) * rows.noise_unit,
         _constrained_posterior=BasisPosterior(
             problem.basis, factor @ tangent / math.sqrt(rows.weight_unit)
         ),

@@ -1,9 +1,8 @@
 """One penalized spline for the link of a mean, by maximum likelihood (chapter 13).
 
 The fit and the search for λ are those of an additive model, in `selection.laplace`. This module
-adds what only a single curve has: any of the three penalties, a shape, and a quadrature rule that
-replaces many rows by a few hundred while λ is searched for. A hazard uses the same rule for its
-integral over time.
+adds what only a single curve has: any of the three penalties, and a shape. A hazard's rows are the
+nodes of a quadrature rule for its integral over time, and its λ is first sought on a coarser rule.
 """
 
 import contextlib
@@ -17,7 +16,6 @@ from splinelib.arrays import Floats
 from splinelib.bases.bsplines import BSplines
 from splinelib.families import Family
 from splinelib.families.response import Response
-from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.options import Smoothness
 from splinelib.results.spline import Spline
 from splinelib.selection import laplace
@@ -29,6 +27,7 @@ from splinelib.solvers.demmler_reinsch import DemmlerReinsch
 from splinelib.solvers.frame import Frame
 from splinelib.solvers.irls import Likelihood, Mode, NoMaximumError, irls, with_expected_information
 from splinelib.solvers.least_squares import Penalties
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.reduction import GroupedRows
 from splinelib.solvers.shape import holding_lam, made_monotone, nearest_feasible
 from splinelib.terms.design import Design, Transform

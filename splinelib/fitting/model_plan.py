@@ -33,10 +33,10 @@ def mention(table: Table, model: ModelTerms, j: int) -> str:
 
 
 def plan_for(
-    table: Table, model: ModelTerms, specs: Sequence[Term], finer: dict[str, Any]
+    table: Table, model: ModelTerms, specs: Sequence[Term], by_curve: dict[str, Any]
 ) -> tuple[Plan, Floats]:
     """The plan, and the λs as they were given, with NaN for the rest. `specs` has one a term."""
-    lams, dfs = (_each_term(model, specs, option, finer.get(option)) for option in ("lam", "df"))
+    lams, dfs = (_each_term(model, specs, option, by_curve.get(option)) for option in ("lam", "df"))
     given, log_lams = np.full((2, len(model.diagonals)), np.nan)
     targets = []
     for j, (term, own) in enumerate(zip(model.terms, model.penalty_spans, strict=True)):
@@ -65,7 +65,7 @@ def plan_for(
     return Plan(log_lams, tuple(targets)), given
 
 
-def for_counts(
+def with_events_floor(
     plan: Plan, model: ModelTerms, x: list[Floats], likelihood: Likelihood, information: Floats
 ) -> Plan:
     """The plan for any family but the Gaussian. It gains the rows of each curve by group, and a
@@ -82,26 +82,29 @@ def for_counts(
     return replace(plan, floor=floor, groups=tuple(groups))
 
 
-def _each_term(model: ModelTerms, specs: Sequence[Term], option: str, finer: Any) -> list[Any]:
+def _each_term(model: ModelTerms, specs: Sequence[Term], option: str, by_curve: Any) -> list[Any]:
     values, names = [getattr(spec, option) for spec in specs], [term.name for term in model.terms]
-    if isinstance(finer, dict):
-        if unknown := [name for name in finer if name not in names]:
+    if isinstance(by_curve, dict):
+        if unknown := [name for name in by_curve if name not in names]:
             raise unknown_terms(option, unknown, names)
-        return [finer.get(name, value) for name, value in zip(names, values, strict=True)]
-    if finer is None:
+        return [by_curve.get(name, value) for name, value in zip(names, values, strict=True)]
+    if by_curve is None:
         return values
     counts = [max(len(term.penalties), 1) for term in model.terms]
-    if option == "lam" and len(finer) == sum(counts):  # as `fit.lam` lists them
+    if option == "lam" and len(by_curve) == sum(counts):  # as `fit.lam` lists them
         ends = np.cumsum([0, *counts]).tolist()
-        finer = [
-            finer[a] if b == a + 1 else finer[a:b] for a, b in zip(ends, ends[1:], strict=False)
+        by_curve = [
+            by_curve[a] if b == a + 1 else by_curve[a:b]
+            for a, b in zip(ends, ends[1:], strict=False)
         ]
-    if len(finer) != len(names):
+    if len(by_curve) != len(names):
         raise ValueError(
-            f"{option} has {len(finer)} entries, but the terms are {listed(names, 20)}; give one "
-            "value for all, one for each term, or a dict by name."
+            f"{option} has {len(by_curve)} entries, but the terms are {listed(names, 20)}; give "
+            "one value for all, one for each term, or a dict by name."
         )
-    return [entry if value is None else value for entry, value in zip(finer, values, strict=True)]
+    return [
+        entry if value is None else value for entry, value in zip(by_curve, values, strict=True)
+    ]
 
 
 def check_determined(table: Table, model: ModelTerms, gram: Gram, plan: Plan, rows: int) -> None:

@@ -12,9 +12,11 @@ from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.spline import Spline
+from splinelib.selection import search
 from splinelib.selection.basis_size import grown, is_limiting
 from splinelib.selection.one_lambda import given_lam, lam_for_df
 from splinelib.solvers.quantile.check_loss import ON_CURVE
+from splinelib.solvers.quantile.design import LeastSquares
 from splinelib.solvers.quantile.problem import CheckProblem
 from splinelib.solvers.quantile.working import LocationScale, Working
 from splinelib.solvers.shape import made_monotone
@@ -75,7 +77,7 @@ class Quantiles:
         if smoothness.df is not None:
             lam = lam_for_df(working.like_check_loss, smoothness.df)
         else:
-            lam = working.efficient(centre).best_lam() * working.lam_factor
+            lam = _lam_by_reml(working.efficient(centre)) * working.lam_factor
         return lam, lam * unit if 0 < lam < math.inf else lam
 
     def lack_of_fit(self) -> tuple[Floats | None, float]:
@@ -142,3 +144,15 @@ def fit_quantile(
     if "model" in vars(quantiles) and count <= _ROWS_TO_KEEP_THE_PILOT:
         vars(fit)["_pilot"] = quantiles.model
     return fit
+
+
+def _lam_by_reml(problem: LeastSquares) -> float:
+    """The search wants positive scores, so it gets those of `criteria.reml`: exp(deviance / n)."""
+    low, high = problem.lam_range
+    rows, smoothest = len(problem.design.first), problem.deviances(np.array([high]))
+
+    def scores(lams: Floats) -> Floats:
+        return np.exp(np.minimum((problem.deviances(lams.clip(low, high)) - smoothest) / rows, 600))
+
+    lam = max(search.minimize(scores, low, high, 1.0), low)
+    return lam if lam < high and scores(np.array([lam]))[0] < 1 - 1e-6 / rows else math.inf

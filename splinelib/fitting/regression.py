@@ -13,13 +13,13 @@ from splinelib.bases.bsplines import MAX_DEGREE, BSplines
 from splinelib.bases.knots import quantile_breaks, read_knots, spread_breaks, with_boundary
 from splinelib.bases.penalties import Penalty
 from splinelib.fitting.least_squares import fit_ar1
-from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.columns import listed
 from splinelib.inputs.data import Data, check_data
 from splinelib.inputs.options import NOISES, Smoothness, check_choice, check_count
 from splinelib.results.basis import BasisFit
 from splinelib.results.spline import Spline
 from splinelib.solvers.basis_problem import ScaledRows
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.reduction import Reduced
 from splinelib.triangular import invert_upper, scaled_condition
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.scan import Refit, Scan, scan_lam, scan_rho, tie_ratio
+from splinelib.inference.scan import SerialRefit, scan_lam, tie_ratio
 from splinelib.inference.working_fit import ROW_ORDER
 from splinelib.noise.ar1 import SerialNoise, span_in_gaps
 from splinelib.noise.series import Series
@@ -19,6 +19,7 @@ from splinelib.selection.correlation import (
     SPARE_POINTS,
     check_enough,
     df_under_ar1,
+    search_both_ways,
     search_rho,
 )
 from splinelib.solvers.irls import Likelihood
@@ -54,27 +55,23 @@ def find_time(independent: AdditiveFit) -> Time:
     stamps = [d.x_label for d in independent._table.columns.values() if d.axis.kind == "M"]
     found = []
     for name in [t for t in usable if t in stamps] or usable:
-        assert working.surrogate is not None
-        along = working.ordering(name)
-        series, refit = along.series, working.surrogate(working.weights, along)
-        best, gain = _best_scan(refit, series)
+        series, refit = working.series[name], working.quick_refit(name)
+        rho, by_rank, gain = _best_rho(refit, series)
         if name == ROW_ORDER:  # It must clearly beat the columns, as it may be an accident.
             gain -= CLEAR_GAIN
-        time = Time(name, series, best.by_rank, tie_ratio(refit, best.rho, best.by_rank))
-        found.append((round(gain, 3), time))
+        found.append((round(gain, 3), Time(name, series, by_rank, tie_ratio(refit, rho, by_rank))))
     return max(found, key=lambda pair: pair[0])[1]
 
 
-def _best_scan(refit: Refit, series: Series) -> tuple[Scan, float]:
-    """The scan at the likeliest ρ, and how far its deviance is below that of independent noise.
+def _best_rho(refit: SerialRefit, series: Series) -> tuple[float, bool, float]:
+    """The likeliest ρ, whether it goes by rank, and its gain in deviance over independent noise."""
 
-    Uneven times are treated as evenly spaced (`by_rank`) only if that fits clearly better.
-    """
-    best = min(scan_rho(refit, False, series.distinct), key=lambda scan: scan.least)
-    if not series.is_even:
-        by_rank = min(scan_rho(refit, True, series.distinct), key=lambda scan: scan.least)
-        best = by_rank if by_rank.least < best.least - CLEAR_GAIN else best
-    return best, scan_lam(refit.with_rho(0.0, False)).least - best.least
+    @cache
+    def profile(z: float, by_rank: bool) -> tuple[float, bool]:
+        return scan_lam(refit.with_rho(math.tanh(z), by_rank)).least, True
+
+    z, by_rank = search_both_ways(profile, series.distinct)
+    return math.tanh(z), by_rank, profile(0.0, False)[0] - profile(z, by_rank)[0]
 
 
 def with_knots_for(request: Request, time: Time, independent: AdditiveFit) -> Request:

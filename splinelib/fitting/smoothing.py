@@ -10,8 +10,8 @@ from splinelib.inputs.columns import listed
 from splinelib.inputs.data import check_data
 from splinelib.inputs.options import check_count, check_noise, check_smoothness
 from splinelib.results.smoothing import SmoothingFit
-from splinelib.selection.correlation import choose_rho, choose_serial_lam
-from splinelib.selection.one_lambda import choose_filtered_lam
+from splinelib.selection.correlation import choose_rho
+from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
 
 
@@ -94,9 +94,9 @@ def smoothing_spline(
     data = check_data(x, y, weights, missing)
     problem = SmoothingProblem(data, order)
     if noise == "ar1":
-        problem, (scaled_lam, lam) = choose_rho(problem, smoothness, choose_serial_lam)
+        problem, (scaled_lam, lam) = choose_rho(problem, smoothness)
     else:
-        scaled_lam, lam = choose_filtered_lam(problem, smoothness)
+        scaled_lam, lam = choose_lam(problem, smoothness)
     curve, df, residual_df, rss = problem.solve(scaled_lam)
     shared = "smoothing spline", data, curve, lam, df, smoothness.criterion, residual_df
     return SmoothingFit(

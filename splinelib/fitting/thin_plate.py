@@ -56,7 +56,7 @@ def thin_plate_spline(
         means False.
     noise : {"auto", "classical"}
         With "auto", the band allows for a variance that changes along the columns, and with few
-        rows for the doubt about λ. It does not allow for noise that is correlated across the map.
+        rows for the uncertainty in λ. It does not allow for noise correlated across the map.
     weights, missing
         As for :func:`smoothing_spline`.
 

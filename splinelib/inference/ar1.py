@@ -13,17 +13,16 @@ from splinelib.inference.working_fit import Mixture, WorkingFit, mixture_of, roo
 
 def modelled(fit: WorkingFit, time: str, by_rank: bool = False) -> Findings | None:
     """None if there is no noise: even the smoothest fit matches y."""
-    along, rows = fit.ordering(time), len(fit.residuals)
-    scanned = (fit.surrogate or fit.refit)(fit.weights, along)
+    scanned, rows = fit.quick_refit(time), len(fit.residuals)
     if fit.is_exact and not scan_lam(scanned).has_noise(fit.rounding / fit.unit):
         return None
-    scans = scan_rho(scanned, by_rank, along.series.distinct)
+    scans = scan_rho(scanned, by_rank, fit.series[time].distinct)
     shares, tied = scan_shares(scans), scanned.reml_dof - scans[0].refit.reml_dof
     totals = np.array([share.sum() for share in shares])
     if fit.surrogate is None:
         mixture = mixture_of(fit, scans)
     else:  # The fit's own model is refitted at a few of the values of ρ that were found likely.
-        own, found = fit.refit(fit.weights, along), []
+        own, found = fit.serial_refit(time), []
         for j, share in representatives(totals, min(max(2500 // rows, 1), 5)):
             scan = scan_lam(own.with_rho(scans[j].rho, scans[j].by_rank))
             found += [replace(c, share=c.share * share) for c in components([scan], 4)]
@@ -31,5 +30,5 @@ def modelled(fit: WorkingFit, time: str, by_rank: bool = False) -> Findings | No
     if tied:  # The variance of a row is that of its tie's mean, plus its own about that mean.
         between = sum(p @ scan.variances for p, scan in zip(shares, scans, strict=True))
         variance = between / totals.sum() * (1 - tied / rows) + scanned.tied_ss / rows
-        mixture = replace(mixture, noise=scanned.unit * math.sqrt(variance))
+        mixture = replace(mixture, noise=scanned.noise_unit * math.sqrt(variance))
     return Findings(math.inf, mixture=mixture)

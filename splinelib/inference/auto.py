@@ -19,23 +19,24 @@ import numpy as np
 
 from splinelib import progress
 from splinelib.arrays import Floats
-from splinelib.inference.band import Band, ClassicalBand, Points
+from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.cells import Cells
 from splinelib.inference.correlation import (
     CLEAR,
     LEAST_CELLS,
-    Finding,
+    SerialFinding,
     find_correlation,
     is_only_noise,
     search_price,
 )
-from splinelib.inference.mixture import Component, Curve, MixtureBand
+from splinelib.inference.mixture import Component, MixtureBand
 from splinelib.inference.neighbours import Neighbours, sd_from_differences
 from splinelib.inference.scan import scan_lam
 from splinelib.inference.variance import VarianceFunction, find_variance, kurtosis_ratio
 from splinelib.inference.working_fit import LEAST_ROWS, Mixture, Ordering, WorkingFit, mixture_of
 from splinelib.noise.series import Series
 from splinelib.selection.basis_size import IsNoise
+from splinelib.solvers.posterior import Curve, Points
 
 FEW_DOF = 15
 """With fewer residual degrees of freedom, the band is averaged over λ."""
@@ -54,7 +55,7 @@ class Findings:
     dof: float
     variance: VarianceFunction = field(default_factory=VarianceFunction)
     mixture: Mixture | None = None
-    finding: Finding | None = None
+    finding: SerialFinding | None = None
     has_few_dof: bool = False
     is_tested: bool = True
     is_busy: bool = False
@@ -65,7 +66,7 @@ class Findings:
     """Whether there was an order in which to look for correlation."""
 
     @property
-    def correlation(self) -> Finding | None:
+    def correlation(self) -> SerialFinding | None:
         return self.finding if self.finding and self.finding.is_correlated else None
 
     def band(
@@ -106,7 +107,7 @@ class Findings:
 def study(fit: WorkingFit) -> Findings:
     """All three steps. For ordinary data it costs a few passes over the residuals."""
     rows, weights = len(fit.residuals), fit.weights
-    has_few_dof = fit.has_lam and fit.residual_df < FEW_DOF
+    has_few_dof = fit.averages_lam and fit.residual_df < FEW_DOF
     is_tested = rows >= LEAST_ROWS and (has_few_dof or not fit.is_exact)
     variance, finding, mixture = VarianceFunction(), None, None
     if is_tested and not fit.is_exact:
@@ -114,7 +115,7 @@ def study(fit: WorkingFit) -> Findings:
         if variance.curves:
             weights = (1 if weights is None else weights) / np.asarray(variance(fit.points))
         finding = correlation_in(fit, weights, variance)
-    is_rough = fit.is_curve and fit.has_lam and LEAST_ROWS <= rows < fit.df / _ROUGH
+    is_rough = fit.is_curve and fit.averages_lam and LEAST_ROWS <= rows < fit.df / _ROUGH
     if finding:
         mixture = fit.refit_under(finding, weights)
     elif has_few_dof or is_rough or variance.curves:
@@ -125,7 +126,7 @@ def study(fit: WorkingFit) -> Findings:
         mixture = averaged_over_lam(fit, weights, fit.pooled())
     return Findings(
         # Whole numbers of degrees of freedom let the t quantiles be cached.
-        max(round(fit.residual_df), 1) if fit.has_lam else math.inf,
+        max(round(fit.residual_df), 1) if fit.averages_lam else math.inf,
         variance,
         mixture,
         finding,
@@ -137,7 +138,7 @@ def study(fit: WorkingFit) -> Findings:
     )
 
 
-def study_counts(fit: WorkingFit) -> Findings:
+def study_family(fit: WorkingFit) -> Findings:
     """The study for any family but the Gaussian, 0/1 data included, on IRLS's working response.
 
     Where the dispersion is estimated, `covariates` are what it may change with. Otherwise there are
@@ -174,7 +175,7 @@ def changing_variance(fit: WorkingFit) -> VarianceFunction:
 @progress.reported
 def correlation_in(
     fit: WorkingFit, weights: Floats | None, variance: VarianceFunction | None = None
-) -> Finding | None:
+) -> SerialFinding | None:
     """The finding with the most support, among the columns that have enough distinct values."""
     residuals, relative = fit.residuals / fit.unit, _relative(weights, None)
     times, found = fit.testable_times, []

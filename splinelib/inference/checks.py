@@ -12,7 +12,7 @@ from splinelib.bases.piecewise import Piecewise
 from splinelib.inference import diagnostics
 from splinelib.inference.auto import Findings, changing_variance, correlation_in
 from splinelib.inference.cells import Trend
-from splinelib.inference.correlation import Finding
+from splinelib.inference.correlation import SerialFinding
 from splinelib.inference.diagnostics import LEVEL, LOOK, OK, UNSURE, Check
 from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.inference.residuals import Residuals
@@ -103,8 +103,8 @@ def examine(
 
 def _with_consequence(
     serial: Check,
-    found: Finding | None,
-    banded: Finding | None,
+    found: SerialFinding | None,
+    banded: SerialFinding | None,
     rows: Residuals,
     assumed: Assumptions,
 ) -> Check:
@@ -167,7 +167,7 @@ def _pattern(
     rows: Residuals,
     working: WorkingFit,
     z: Floats,
-    found: Finding | None,
+    found: SerialFinding | None,
     may_be_noise: bool,
     curve: Piecewise | None,
 ) -> Check:

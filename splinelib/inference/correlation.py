@@ -25,9 +25,8 @@ from splinelib.inference.mixture import representatives
 from splinelib.inference.scan import least_deviance
 from splinelib.inference.variance import kurtosis_ratio, price_of_parameter
 from splinelib.noise.whitener import Whitener
-from splinelib.solvers.criteria import BATCH
+from splinelib.solvers.criteria import BATCH, profiled
 from splinelib.solvers.kalman.noise_filter import likelihood_terms
-from splinelib.solvers.problem import profiled
 
 CLEAR = 2.71
 """The 5% point of a likelihood-ratio test whose null value lies on a boundary."""
@@ -60,7 +59,7 @@ class NoiseModel(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class SerialFinding:
     """How a series departs from a spline plus independent noise.
 
     `best` is the likeliest model of the noise, and `df` about that of the spline beside it.
@@ -223,7 +222,7 @@ def _cycle_price(count: int) -> float:
     return 2 * math.log(count / 2 / 0.01)
 
 
-def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding | None:
+def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> SerialFinding | None:
     """None if the noise is independent, and the fit follows all the signal that was found."""
     if _weights_follow_y(cells):
         return None
@@ -251,7 +250,7 @@ def find_correlation(cells: Cells, trend: Trend, bar: float = CLEAR) -> Finding 
     best = comparison.models[place]._replace(variance=comparison.sigma**2)
     models = comparison.posterior() if place else [(best, 1.0)]
     found = found and found.scaled(cells.unit)
-    return Finding(cells, best, 1 + comparison.dfs[lam], models, gain, found, is_missed)
+    return SerialFinding(cells, best, 1 + comparison.dfs[lam], models, gain, found, is_missed)
 
 
 def is_only_noise(cells: Cells) -> bool:

@@ -12,9 +12,8 @@ from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
-from splinelib.inference.correlation import Finding
-from splinelib.inference.refits import BasisRefit, KalmanRefit, df_to_match
-from splinelib.inference.scan import Refit
+from splinelib.inference.correlation import SerialFinding
+from splinelib.inference.refits import CurveRefit, df_to_match
 from splinelib.inference.slow_curve import slow_basis, slow_curve
 from splinelib.inference.variance import Covariate
 from splinelib.inference.working_fit import Mixture, Ordering, WorkingFit, rounding
@@ -55,14 +54,14 @@ class CurveEstimate(ABC):
     def null_dimension(self) -> int: ...
 
     @abstractmethod
-    def refit(self, data: Data) -> Refit:
+    def refit(self, data: Data) -> CurveRefit:
         """The same model on other rows."""
 
     @abstractmethod
-    def slow_basis(self, finding: Finding) -> tuple[BSplines, Penalty]:
+    def slow_basis(self, finding: SerialFinding) -> tuple[BSplines, Penalty]:
         """The space in which the curve is refitted under correlated noise."""
 
-    def surrogate(self, x: Floats, fitted: Floats) -> Callable[[Data], Refit] | None:
+    def surrogate(self, x: Floats, fitted: Floats) -> Callable[[Data], CurveRefit] | None:
         """A quicker model than `refit` with which to weigh the values of ρ, if one is needed."""
         return None
 
@@ -82,7 +81,7 @@ class CurveEstimate(ABC):
         def rows(new_weights: Floats | None, along: Ordering | None) -> Data:
             return replace(data, x=x if along is None else along.x, y=y, given_weights=new_weights)
 
-        def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
+        def refit_under(finding: SerialFinding, new_weights: Floats | None) -> Mixture:
             basis, penalty = self.slow_basis(finding)
             unit = 1.0 if new_weights is None else float(new_weights.max())
             return slow_curve(finding, curve(finding.cells.x), basis, penalty, self.most_df, unit)
@@ -99,7 +98,7 @@ class CurveEstimate(ABC):
             refit=lambda new, along: self.refit(rows(new, along)),
             unit=curve.y_scale,
             rounding=rounding(curve.y_centre, curve.y_scale),
-            has_lam=self.has_lam,
+            averages_lam=self.has_lam,
             surrogate=(lambda new, along: surrogate(rows(new, along))) if surrogate else None,
             trend=lambda time: self.trend(x, fitted),
             refit_under=refit_under,
@@ -120,10 +119,10 @@ class SmoothingEstimate(CurveEstimate):
     def null_dimension(self) -> int:
         return self.order
 
-    def refit(self, data: Data) -> KalmanRefit:
-        return KalmanRefit(SmoothingProblem(data, self.order), self.most_df)
+    def refit(self, data: Data) -> CurveRefit:
+        return CurveRefit(SmoothingProblem(data, self.order), self.most_df)
 
-    def slow_basis(self, finding: Finding) -> tuple[BSplines, Penalty]:
+    def slow_basis(self, finding: SerialFinding) -> tuple[BSplines, Penalty]:
         return slow_basis(finding, max(self.order, 2))
 
 
@@ -138,25 +137,27 @@ class BasisEstimate(CurveEstimate):
     def null_dimension(self) -> int:
         return int(self.penalty.split[0].shape[1])
 
-    def refit(self, data: Data) -> BasisRefit:
-        problem = SerialBasisProblem(ScaledRows(data), self.basis, self.penalty)
-        return BasisRefit(problem, self.most_df)
+    def refit(self, data: Data) -> CurveRefit:
+        return CurveRefit(self.problem(data), self.most_df)
 
-    def slow_basis(self, finding: Finding) -> tuple[BSplines, Penalty]:
+    def problem(self, data: Data) -> SerialBasisProblem:
+        return SerialBasisProblem(ScaledRows(data), self.basis, self.penalty)
+
+    def slow_basis(self, finding: SerialFinding) -> tuple[BSplines, Penalty]:
         if self.is_periodic or not self.has_lam:
             return self.basis, self.penalty
         return slow_basis(finding)
 
-    def surrogate(self, x: Floats, fitted: Floats) -> Callable[[Data], Refit] | None:
+    def surrogate(self, x: Floats, fitted: Floats) -> Callable[[Data], CurveRefit] | None:
         if not self.has_lam or self.basis.size <= LARGE_BASIS:
             return None
 
-        def smoothing_spline(data: Data) -> Refit:
+        def smoothing_spline(data: Data) -> CurveRefit:
             # Over many cycles a periodic curve follows no noise, so its residuals hold it all.
             cycles = float(np.ptp(x) / np.ptp(self.curve.breaks))
             y, size = (data.y - fitted, 2) if cycles > 2 else (data.y, self.basis.size * cycles)
             problem = SmoothingProblem(replace(data, y=y))
-            return KalmanRefit(problem, min(df_to_match(size), self.most_df))
+            return CurveRefit(problem, min(df_to_match(size), self.most_df))
 
         return smoothing_spline
 

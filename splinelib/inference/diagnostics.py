@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.correlation import LEAST_CELLS, Finding, rules_out
+from splinelib.inference.correlation import LEAST_CELLS, SerialFinding, rules_out
 from splinelib.inference.likelihood_ratio import f_tail
 from splinelib.inference.neighbours import Neighbours
 from splinelib.inference.student import multiplier
@@ -122,7 +122,7 @@ def outliers(z: Floats, leverage: Floats, places: Floats, residual_df: float) ->
     return passing("outliers", f"the furthest row is {where}", residual_df)
 
 
-def correlation(fit: WorkingFit, weights: Floats | None, found: Finding | None) -> Check:
+def correlation(fit: WorkingFit, weights: Floats | None, found: SerialFinding | None) -> Check:
     """What the default band's test `found`. If nothing, a harmful ρ must also be ruled out."""
     if found and found.is_correlated:
         return Check("correlation", LOOK, f"the noise is {found}" if found.rho else str(found))

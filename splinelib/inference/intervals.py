@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.band import Band, Points
+from splinelib.inference.band import Band
 from splinelib.inference.student import multiplier
 from splinelib.inputs.options import check_count, check_size
+from splinelib.solvers.posterior import Points
 
 KINDS = ("pointwise", "simultaneous", "prediction")
 MAX_JOINT_POINTS = 5000

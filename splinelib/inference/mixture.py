@@ -10,11 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.band import Points, Posterior
 from splinelib.inference.features import Features
 from splinelib.inference.variance import VarianceFunction
-
-Curve = Callable[[Points, int], Floats]
+from splinelib.solvers.posterior import Curve, Points, Posterior
 
 # A joint factor draws on fewer components as the points grow, to bound its size.
 _POINTS_TIMES_COMPONENTS = 4000

@@ -12,13 +12,12 @@ from splinelib.arrays import Array, Floats
 from splinelib.families.gaussian import Gaussian
 from splinelib.families.response import Response
 from splinelib.inference.auto import FEW_DOF
-from splinelib.inference.band import BasisPosterior, Points, Posterior
 from splinelib.inference.cells import CELLS_A_CYCLE, MOST_CELLS, Trend
-from splinelib.inference.correlation import Finding
-from splinelib.inference.mixture import Component, Curve
-from splinelib.inference.refits import KalmanRefit, df_to_match
+from splinelib.inference.correlation import SerialFinding
+from splinelib.inference.mixture import Component
+from splinelib.inference.refits import CurveRefit, df_to_match
 from splinelib.inference.residuals import Columns
-from splinelib.inference.scan import Refit, components, scan_lam, tie_ratio
+from splinelib.inference.scan import Refit, SerialRefit, components, scan_lam, tie_ratio
 from splinelib.inference.variance import Covariate
 from splinelib.inference.working_fit import ROW_ORDER, Mixture, Ordering, WorkingFit, rounding
 from splinelib.inputs.data import check_data
@@ -30,6 +29,7 @@ from splinelib.selection.lam_uncertainty import lam_uncertainty_root
 from splinelib.solvers.irls import Likelihood
 from splinelib.solvers.kalman.problem import SmoothingProblem
 from splinelib.solvers.least_squares import Penalties, Quadratic, Solution
+from splinelib.solvers.posterior import BasisPosterior, Curve, Points, Posterior
 from splinelib.solvers.serial_model import SerialLikelihood
 from splinelib.terms.arrow import Covariance
 from splinelib.terms.design import Design
@@ -126,7 +126,7 @@ class ModelEstimate:
         return 1 + sum(float(self.edf[span].sum()) for span in spans)
 
     def time_at(
-        self, found: Finding | None, j: int | None = None
+        self, found: SerialFinding | None, j: int | None = None
     ) -> Callable[[Points], Floats] | None:
         """For `Findings.band`, of the whole model or of its term j."""
         if not found:
@@ -160,7 +160,7 @@ class ModelRefit:
     weights: Floats
     y_scale: float
     series: Series | None = None
-    along: Refit | None = None
+    along: SerialRefit | None = None
     noise: SerialNoise | None = None
     set_aside: Floats | float = 0.0
     """Features that were taken out of `y`."""
@@ -175,7 +175,7 @@ class ModelRefit:
         return len(self.y) - int(np.count_nonzero(~self.model.terms.diagonals.any(axis=0)))
 
     @property
-    def unit(self) -> float:
+    def noise_unit(self) -> float:
         return self.y_scale * math.sqrt(self.weights.max())
 
     def with_rho(self, rho: float, by_rank: bool) -> "ModelRefit":
@@ -212,7 +212,7 @@ class ModelRefit:
         log_det = self.solution.log_det + (self.noise.log_det if self.noise else 0.0)
         return np.array([self.solution.cost]), np.array([log_det])
 
-    def solve(self, lam: float) -> tuple[Curve, Posterior]:
+    def posterior(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self.solution
         further = lam_uncertainty_root(self.choice.reml, solution, self._problem[2])
         covariance = replace(
@@ -256,7 +256,7 @@ class FewRowsRefit(ModelRefit):
         found = [self._at(lam) for lam in lams]
         return np.array([s.cost for s in found]), np.array([s.log_det for s in found])
 
-    def solve(self, lam: float) -> tuple[Curve, Posterior]:
+    def posterior(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self._at(lam)
         return self._mean_and_posterior(solution.coefficients, solution.covariance, None)
 
@@ -310,7 +310,7 @@ def working_model(
         cells = max(MOST_CELLS, math.ceil(min(CELLS_A_CYCLE * max(cycles, default=0), len(y))))
         return Trend(part[rows], most_df, size > 2, is_chosen, cells, size)
 
-    def refit_under(finding: Finding, new_weights: Floats | None) -> Mixture:
+    def refit_under(finding: SerialFinding, new_weights: Floats | None) -> Mixture:
         # Rows move to the middle of their cell, or the curve would follow their noise within it.
         series, place = finding.cells.series, numeric[finding.time]
         moved = [series.in_row_order() if j == place else x for j, x in enumerate(points)]
@@ -328,15 +328,14 @@ def working_model(
             )
             found.append(replace(components([scan_lam(refit)], 1)[0], share=probability))
             slow_df += probability * refit.solution.edf.sum()
-        between = sum(c.share * (c.scale / refit.unit) ** 2 for c in found)
-        sd = refit.unit * math.sqrt(between + (within - between) * tied / len(y))
+        between = sum(c.share * (c.scale / refit.noise_unit) ** 2 for c in found)
+        sd = refit.noise_unit * math.sqrt(between + (within - between) * tied / len(y))
         return Mixture(found, sd, len(series.distinct) - 2, slow_df)
 
-    def surrogate(new_weights: Floats | None, along: Ordering | None) -> Refit:
-        assert along is not None
+    def surrogate(new_weights: Floats | None, along: Ordering) -> SerialRefit:
         part, size = model.part_along(numeric.get(along.name))
         data = check_data(along.x, values + part[rows], new_weights, "raise")
-        return KalmanRefit(SmoothingProblem(data), df_to_match(size))
+        return CurveRefit(SmoothingProblem(data), df_to_match(size))
 
     def refit(new_weights: Floats | None, along: Ordering | None) -> Refit:
         kind = FewRowsRefit if has_few_rows and (along is None or residual_df < 1) else ModelRefit
@@ -356,7 +355,7 @@ def working_model(
         refit=refit,
         unit=y_scale,
         rounding=rounding(model.intercept, y_scale),
-        has_lam=has_few_rows,
+        averages_lam=has_few_rows,
         surrogate=surrogate,
         df_along={name: model.df_along(place) for name, place in numeric.items()},
         trend=trend,

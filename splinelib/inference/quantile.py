@@ -15,10 +15,10 @@ from dataclasses import replace
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.band import Points, Posterior
 from splinelib.inference.mixture import Component, Sum
-from splinelib.selection.averaging import lam_shares
+from splinelib.selection.averaging import average_over_lam
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
+from splinelib.solvers.posterior import Points, Posterior
 from splinelib.solvers.quantile.working import Working
 
 
@@ -29,16 +29,11 @@ def error_root(working: Working, lam: float) -> Floats:
         return np.zeros((design.size, design.width + 1))
     coefficients = design.in_basis_order(working.like_check_loss.coefficients(lam))
     solver = DemmlerReinsch(working.efficient().dense(), *design.penalty.split)
-    lams = np.geomspace(*solver.lam_range, 64)
-    kept = solver.kept(lams[:, None])
-    penalized_rss, log_dets = solver.likelihood_terms(lams)
-    shares = lam_shares(kept.sum(axis=1), penalized_rss + log_dets)
-    shifts = solver.directions @ (kept * solver.coordinates).T - coefficients[:, None]
+    average = average_over_lam(solver, is_variance_one=True)
+    shifts = (average.means - coefficients[:, None]) * np.sqrt(average.shares)
     # A rounded quantile is a staircase, which lies uniformly within half a step of the curve.
     steps = np.full((design.size, 1), working.model.step / math.sqrt(12))
-    seen = solver.directions * np.sqrt(shares @ kept)
-    unseen = solver.unseen * math.sqrt(shares @ (1 / lams))
-    return np.hstack([seen, unseen, shifts * np.sqrt(shares), steps])
+    return np.hstack([average.root, shifts, steps])
 
 
 def for_level(of_centre: Component, working: Working, own: Posterior) -> Component:

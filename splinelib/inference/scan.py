@@ -1,21 +1,21 @@
 """The posterior of λ and ρ on a grid, by the restricted likelihood: step 3 of "The default band".
 
-The prior is flat in ρ, in log σ and in log df, where the null space counts as 2 df.
+The prior is flat in ρ and in log σ. That of λ is in `selection.averaging`.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.band import Posterior
-from splinelib.inference.mixture import Component, Curve, representatives
+from splinelib.inference.mixture import Component, representatives
 from splinelib.noise.ar1 import largest_z, span_in_gaps
-from splinelib.solvers.criteria import BATCH
-from splinelib.solvers.problem import profiled
+from splinelib.selection.averaging import lam_prior
+from splinelib.solvers.criteria import BATCH, profiled
+from splinelib.solvers.posterior import Curve, Posterior
 
 # A value whose deviance is this far above the least has e⁻⁸ of the best one's likelihood.
 _NEGLIGIBLE = 16
@@ -25,42 +25,45 @@ _FINEST_RHO_STEP = 0.06
 
 
 class Refit(Protocol):
-    """A fit's own model under other weights or AR(1) noise, with sums of squares in its units."""
+    """A fit's own model under other weights. Its members mean what those of a `Problem` do."""
 
     @property
     def reml_dof(self) -> int:
         """The rows less the dimension of the null space."""
 
     @property
-    def tied_ss(self) -> float:
-        """The sum of squares within ties, which `with_rho` leaves out as it merges them."""
-
-    @property
-    def unit(self) -> float:
+    def noise_unit(self) -> float:
         """The noise s.d. at weight 1, in the units of y, that a mean square of 1 stands for."""
 
     @property
     def lam_range(self) -> tuple[float, float] | None:
         """None if there is no λ to vary."""
 
-    def with_rho(self, rho: float, by_rank: bool) -> "Refit": ...
-
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
         """The penalized RSS, and the log determinants of the restricted likelihood."""
 
-    def solve(self, lam: float) -> tuple[Curve, Posterior]: ...
+    def posterior(self, lam: float) -> tuple[Curve, Posterior]: ...
+
+
+@runtime_checkable
+class SerialRefit(Refit, Protocol):
+    """A refit along some order of the rows, as for `SerialProblem`."""
+
+    @property
+    def tied_ss(self) -> float: ...
+
+    def with_rho(self, rho: float, by_rank: bool) -> "SerialRefit": ...
 
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """A grid of λ at one ρ: -2 log likelihood, the estimate of σ², the prior mass and df."""
+    """A grid of λ at one ρ: -2 log likelihood, the estimate of σ² and the prior mass."""
 
     refit: Refit
     lams: Floats
     deviances: Floats
     variances: Floats
     priors: Floats
-    dfs: Floats
     rho: float = 0.0
     by_rank: bool = True
 
@@ -68,11 +71,6 @@ class Scan:
     def variance(self) -> float:
         """The estimate of σ² at the best λ."""
         return float(self.variances[self.deviances.argmin()])
-
-    @property
-    def df(self) -> float:
-        """About the df at the best λ."""
-        return float(self.dfs[self.deviances.argmin()])
 
     def has_noise(self, rounding: float) -> bool:
         """Whether the smoothest fit on the grid leaves more than this share of y's range."""
@@ -98,13 +96,13 @@ def scan_lam(refit: Refit) -> Scan:
 
     def at(log_lams: Floats) -> Scan:
         penalized_rss, log_det = refit.likelihood_terms(lams := np.exp(log_lams))
-        priors, dfs = np.ones(1), np.full(1, 2.0)
-        if len(lams) > 1:  # df is a constant less d(log_det)/d(log λ).
-            steps = np.maximum(np.diff(log_det, 2), 0) / (log_lams[1] - log_lams[0])
-            dfs = 2 + np.maximum(-np.gradient(log_det, log_lams[1] - log_lams[0]), 0)
-            priors = (np.concatenate([steps[:1], steps, steps[-1:]]) + 1e-300) / dfs
+        priors = np.ones(1)
+        if len(lams) > 1:  # The df beyond the null space are -d(log_det)/d(log λ).
+            dfs = np.maximum(-np.gradient(log_det, log_lams[1] - log_lams[0]), 0)
+            widths = np.maximum(np.diff(log_det, 2), 0) / (log_lams[1] - log_lams[0])
+            priors = lam_prior(dfs, np.pad(widths, 1, "edge"))
         deviances = profiled(penalized_rss, count) + log_det
-        return Scan(refit, lams, deviances, penalized_rss / count, priors, dfs)
+        return Scan(refit, lams, deviances, penalized_rss / count, priors)
 
     if refit.lam_range is None:
         return at(np.zeros(1))
@@ -118,7 +116,7 @@ def scan_lam(refit: Refit) -> Scan:
         grid = np.linspace(grid[first], grid[last], BATCH)
 
 
-def scan_rho(refit: Refit, by_rank: bool, times: Floats) -> list[Scan]:
+def scan_rho(refit: SerialRefit, by_rank: bool, times: Floats) -> list[Scan]:
     """Scans on a grid of ρ, up to the ρ whose correlation time is the whole span of `times`."""
     done: dict[float, Scan] = {}
     grid = np.linspace(0, largest_z(span_in_gaps(times, by_rank)), _RHO_POINTS)
@@ -136,7 +134,7 @@ def scan_rho(refit: Refit, by_rank: bool, times: Floats) -> list[Scan]:
     return [replace(s, priors=s.priors * w) for s, w in zip(scans, np.diff(edges), strict=True)]
 
 
-def tie_ratio(refit: Refit, rho: float, by_rank: bool) -> float:
+def tie_ratio(refit: SerialRefit, rho: float, by_rank: bool) -> float:
     """The variance within ties over that of their means; at most 1, as for independent rows."""
     merged = refit.with_rho(rho, by_rank)
     tied = refit.reml_dof - merged.reml_dof
@@ -157,8 +155,8 @@ def components(scans: Sequence[Scan], count: int) -> list[Component]:
     found = []
     for index, share in representatives(np.concatenate(scan_shares(scans)), count):
         scan, j = places[index]
-        scale = scan.refit.unit * math.sqrt(scan.variances[j])
-        found.append(Component(share, *scan.refit.solve(float(scan.lams[j])), scale))
+        scale = scan.refit.noise_unit * math.sqrt(scan.variances[j])
+        found.append(Component(share, *scan.refit.posterior(float(scan.lams[j])), scale))
     return found
 
 

@@ -11,26 +11,25 @@ from splinelib.arrays import Floats, batches
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.knots import adapted_breaks
 from splinelib.bases.penalties import Penalty, penalized_basis
-from splinelib.inference.band import BasisPosterior
 from splinelib.inference.cells import Cells
-from splinelib.inference.correlation import Finding, NoiseModel
+from splinelib.inference.correlation import NoiseModel, SerialFinding
 from splinelib.inference.mixture import Component
 from splinelib.inference.working_fit import Mixture
 from splinelib.noise.whitener import Whitener
-from splinelib.selection.averaging import lam_shares
+from splinelib.selection.averaging import average_over_lam
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
-from splinelib.solvers.problem import profiled
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.reduction import Reduced
 
 
-def slow_basis(finding: Finding, order: int = 2) -> tuple[BSplines, Penalty]:
+def slow_basis(finding: SerialFinding, order: int = 2) -> tuple[BSplines, Penalty]:
     """Enough knots that the penalty, and not the basis, sets the smoothness."""
     x, count = finding.cells.x, min(math.ceil(10 + 2 * finding.df), 200)
     return penalized_basis(adapted_breaks(x, x[0], x[-1], count), 2 * order - 1, "curvature", order)
 
 
 def slow_curve(
-    finding: Finding,
+    finding: SerialFinding,
     fitted: Floats,
     basis: BSplines,
     penalty: Penalty,
@@ -46,19 +45,11 @@ def slow_curve(
     shares, means, roots, variance, df = [], [], [], 0.0, 0.0
     for model, probability in finding.models:
         solver = DemmlerReinsch(_whitened(cells, model, basis, y), *penalty.split)
-        lams = np.geomspace(*solver.lam_range, 64)
-        kept, (penalized_rss, log_dets) = solver.kept(lams[:, None]), solver.likelihood_terms(lams)
-        dfs, reml_dof = kept.sum(axis=1), len(y) - solver.null_dimension
-        deviances = profiled(penalized_rss, reml_dof) + log_dets
-        deviances[:-1][dfs[:-1] > most_df] = np.inf
-        # The prior is flat in log df, where the null space counts as 2 df.
-        log_dfs = np.log(dfs + 2 - solver.null_dimension)
-        shares.append(probability * lam_shares(log_dfs, deviances))
-        means.append(solver.directions @ (kept * solver.coordinates).T)
-        variances = shares[-1] * penalized_rss / reml_dof
-        roots.append(solver.directions * np.sqrt(variances @ kept))
-        roots.append(solver.unseen * math.sqrt(variances @ (1 / lams)))
-        variance, df = variance + variances.sum(), df + shares[-1] @ dfs
+        average = average_over_lam(solver, most_df)
+        shares.append(probability * average.shares)
+        means.append(average.means)
+        roots.append(math.sqrt(probability) * average.root)
+        variance, df = variance + probability * average.variance, df + probability * average.df
     share, each = np.concatenate(shares), np.hstack(means)
     # Var β = E Var(β | λ, noise) + Var E(β | λ, noise)
     root = np.hstack([*roots, (each - (each @ share)[:, None]) * np.sqrt(share)])
@@ -66,7 +57,7 @@ def slow_curve(
     sd = cells.unit * math.sqrt(finding.row_variance(variance) * weight_unit)
     mean = basis.curve(each @ share, centre, cells.unit)
     posterior = BasisPosterior(basis, root * (cells.unit / sd))
-    return Mixture([Component(1.0, mean, posterior, sd)], sd, reml_dof, df)
+    return Mixture([Component(1.0, mean, posterior, sd)], sd, solver.reml_dof, df)
 
 
 def _whitened(cells: Cells, model: NoiseModel, basis: BSplines, y: Floats) -> Reduced:

@@ -1,74 +1,20 @@
 """A surface as a `WorkingFit`. A map has no order, so only a changing variance is looked for."""
 
-import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
 
-from splinelib.arrays import Floats, batches
-from splinelib.inference.band import Posterior
-from splinelib.inference.mixture import Curve
+from splinelib.arrays import Floats
+from splinelib.inference.refits import ProblemRefit
 from splinelib.inference.scan import Refit
 from splinelib.inference.working_fit import Ordering, WorkingFit, rounding
 from splinelib.inputs.table import Table
-from splinelib.solvers.surface.problem import SurfacePosterior, SurfaceProblem
+from splinelib.solvers.surface.problem import SurfaceProblem
 
 # Each λ of an average costs a factorization. With more rows than this, one λ stands for all.
 _FEW_ROWS = 200
-
-
-@dataclass(frozen=True, eq=False)
-class SurfaceRefit:
-    """A surface's own model at any λ."""
-
-    problem: SurfaceProblem
-    tied_ss = 0.0
-
-    @property
-    def reml_dof(self) -> int:
-        spectrum = self.problem.spectrum
-        return spectrum.rows - spectrum.null_dimension
-
-    @property
-    def unit(self) -> float:
-        rows = self.problem.sites.rows
-        return rows.y_scale * math.sqrt(rows.weight_unit)
-
-    @property
-    def lam_range(self) -> tuple[float, float] | None:
-        problem = self.problem
-        (fewest, most), (low, high) = problem.df_range, problem.lam_range
-        least = problem.least_lam
-        return (max(low, least), max(high, 10 * least)) if fewest < most else None
-
-    def with_rho(self, rho: float, by_rank: bool) -> Refit:
-        raise TypeError("A surface has no order along which noise could be AR(1).")
-
-    def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
-        return self.problem.spectrum.likelihood_terms(lams)
-
-    def solve(self, lam: float) -> tuple[Curve, Posterior]:
-        problem = self.problem
-        return SurfaceMean(problem, *problem.coefficients(lam)), SurfacePosterior(problem, lam)
-
-
-@dataclass(frozen=True, eq=False)
-class SurfaceMean:
-    """The surface that has these coefficients of the radial functions and of the trend."""
-
-    problem: SurfaceProblem
-    radial: Floats
-    trend: Floats
-
-    def __call__(self, x: list[Floats], derivative: int = 0) -> Floats:
-        problem, sites = self.problem, self.problem.sites
-        points = sites.scaled(np.array(x).T)
-        values = problem.trend(points) @ self.trend
-        for part in batches(len(points), len(sites.points)):
-            values[part] += problem.radial.matrix(points[part], sites.points) @ self.radial
-        return sites.rows.y_centre + sites.rows.y_scale * values
 
 
 def working_surface(
@@ -84,11 +30,11 @@ def working_surface(
 
     def refit(weights: Floats | None, along: Ordering | None) -> Refit:
         if weights is None:
-            return SurfaceRefit(problem)
+            return ProblemRefit(problem)
         every = np.zeros(len(rows))
         every[rows] = weights
         columns = {name: replace(data, given_weights=every) for name, data in table.columns.items()}
-        return SurfaceRefit(problem_for(replace(table, columns=columns)))
+        return ProblemRefit(problem_for(replace(table, columns=columns)))
 
     return WorkingFit(
         points=[x[rows] for x in table.x],

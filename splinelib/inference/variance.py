@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from splinelib.arrays import Floats, Indices
-from splinelib.inference.band import Points
 from splinelib.inputs.data import check_data
 from splinelib.inputs.options import Smoothness
 from splinelib.noise.series import Series
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
+from splinelib.solvers.posterior import Points
 
 Covariate = Callable[[Points], Floats]
 

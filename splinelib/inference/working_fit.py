@@ -12,13 +12,13 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.inference.band import Points
 from splinelib.inference.cells import Cells, Trend, pooled_into
-from splinelib.inference.correlation import LEAST_CELLS, Finding
+from splinelib.inference.correlation import LEAST_CELLS, SerialFinding
 from splinelib.inference.mixture import Component
-from splinelib.inference.scan import Refit, Scan, components
+from splinelib.inference.scan import Refit, Scan, SerialRefit, components
 from splinelib.inference.variance import Covariate
 from splinelib.noise.series import MONTHS, Series
+from splinelib.solvers.posterior import Points
 
 LEAST_ROWS = 20
 """With fewer rows, neither a changing variance nor correlation is looked for."""
@@ -58,15 +58,15 @@ class WorkingFit:
     unit: float
     rounding: float
     refit: Callable[[Floats | None, Ordering | None], Refit] = _not_given
-    has_lam: bool = True
+    averages_lam: bool = True
     """Whether there is a λ to average the band over. An additive model says so only if it has few
     residual df; otherwise its covariance allows for the uncertainty of its λs."""
-    surrogate: Callable[[Floats | None, Ordering | None], Refit] | None = None
+    surrogate: Callable[[Floats | None, Ordering], SerialRefit] | None = None
     most_components: int = 16
     df_along: Mapping[str, float] = field(default_factory=dict)
     """The share of `df` that is spent along each time, where that is not all of it."""
     trend: Callable[[str], Trend] = _not_given
-    refit_under: Callable[[Finding, Floats | None], "Mixture"] = _not_given
+    refit_under: Callable[[SerialFinding, Floats | None], "Mixture"] = _not_given
     """For any weights, the posterior under the noise that was found, less its features."""
     clocks: Container[str] = ()
     """Those of `times` that hold time stamps."""
@@ -109,6 +109,18 @@ class WorkingFit:
 
     def ordering(self, time: str) -> Ordering:
         return Ordering(time, self.times[time], self.series[time])
+
+    def serial_refit(self, time: str) -> SerialRefit:
+        """The fit's own model, ready for AR(1) noise along this time."""
+        refit = self.refit(self.weights, self.ordering(time))
+        assert isinstance(refit, SerialRefit)
+        return refit
+
+    def quick_refit(self, time: str) -> SerialRefit:
+        """The model with which to weigh the values of ρ."""
+        if self.surrogate is None:
+            return self.serial_refit(time)
+        return self.surrogate(self.weights, self.ordering(time))
 
     @cached_property
     def series(self) -> dict[str, Series]:

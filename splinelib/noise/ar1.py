@@ -78,6 +78,10 @@ class SerialNoise:
         tied = len(self.weights) - len(self._totals)
         return self._whitener.log_det + tied * math.log(self.tie_ratio)
 
+    def describe(self, along: str) -> str:
+        where = "between neighbours" if self.by_rank else "across the median gap"
+        return f"AR(1) along {along}, correlation {self.rho:.3f} {where}"
+
     def precision_times(self, values: Floats) -> Floats:
         order, sizes, totals = self.series.order, np.diff(self._starts), self._totals[:, None]
         columns, weights = values.reshape(len(values), -1)[order], self.weights[order, None]

@@ -31,6 +31,9 @@ class Noise(Protocol):
     def log_det(self) -> float:
         """log det Σ, less that for independent rows with these weights."""
 
+    def describe(self, along: str) -> str:
+        """For a summary, given the name of the order of the rows."""
+
     def precision_times(self, values: Floats) -> Floats:
         """Σ⁻¹ @ values in O(n), for a vector, or a matrix with a row for each row of the data."""
 

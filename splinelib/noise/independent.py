@@ -17,6 +17,9 @@ class IndependentNoise:
     tie_ratio = 1.0
     log_det = 0.0
 
+    def describe(self, along: str) -> str:
+        return "independent"
+
     def precision_times(self, values: Floats) -> Floats:
         return (values.T * self.weights).T
 

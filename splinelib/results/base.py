@@ -24,7 +24,7 @@ from splinelib.arrays import Array, Floats, read_only
 from splinelib.families.links import Link
 from splinelib.inference import intervals
 from splinelib.inference.auto import Findings
-from splinelib.inference.band import Band, Points
+from splinelib.inference.band import Band
 from splinelib.inference.checks import Assumptions, examine
 from splinelib.inference.diagnostics import LOOK, Check
 from splinelib.inference.residuals import Residuals
@@ -32,6 +32,7 @@ from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.results.checks import Checks, report
 from splinelib.saving import files
+from splinelib.solvers.posterior import Points
 
 AT_CAP = " (the cap on default knots was met, so they may limit the fit)"
 

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from splinelib.arrays import Floats, batches, read_only
-from splinelib.inference.band import BasisPosterior, ClassicalBand
+from splinelib.inference.band import ClassicalBand
 from splinelib.inference.curve import BasisEstimate
 from splinelib.noise.ar1 import SerialNoise
 from splinelib.noise.base import Noise
 from splinelib.noise.independent import IndependentNoise
 from splinelib.results.least_squares import LeastSquaresCurve, LinearSmoother
 from splinelib.results.spline import SplineFit
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.serial_basis import SerialBasisProblem
 
 
@@ -32,7 +33,7 @@ class LeastSquaresSpline(LeastSquaresCurve, SplineFit):
 
     @cached_property
     def _problem(self) -> SerialBasisProblem:
-        problem = self._estimate.refit(self._data).problem
+        problem = self._estimate.problem(self._data)
         return problem if self.rho is None else problem.with_rho(self.rho, self._by_rank)
 
     @property

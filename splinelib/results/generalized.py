@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import Link
-from splinelib.inference.auto import Findings, study_counts
-from splinelib.inference.band import BasisPosterior, ClassicalBand
+from splinelib.inference.auto import Findings, study_family
+from splinelib.inference.band import ClassicalBand
 from splinelib.inference.curve import BasisEstimate
 from splinelib.inference.residuals import Residuals
 from splinelib.inference.student import multiplier
@@ -21,6 +21,7 @@ from splinelib.inputs.data import Data
 from splinelib.results.family import FamilyFit, with_offset
 from splinelib.results.least_squares import MeanCurve
 from splinelib.results.spline import LinkedSplineFit
+from splinelib.solvers.posterior import BasisPosterior
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,7 +107,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
         values, weights = self._working
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)
         covariates = {"the fitted value": self._curve} if self._dispersion != 1 else {}
-        return study_counts(replace(self._working_fit(working), covariates=covariates))
+        return study_family(replace(self._working_fit(working), covariates=covariates))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
         return self._prediction_interval(x, x.shape, level, 1)

@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike
 from splinelib.arrays import Floats, read_only
 from splinelib.bases.calculus import cell_integrals
 from splinelib.families.links import LOG, Link
-from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.residuals import Residuals
 from splinelib.inputs.data import Data
 from splinelib.results.base import shaped
 from splinelib.results.spline import LinkedSplineFit
 from splinelib.solvers.follow_up import FollowUp
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.quadrature import FINE_CELLS, graded_cells
 
 _EVENTS_A_STRETCH = 5

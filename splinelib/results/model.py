@@ -8,12 +8,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from splinelib.arrays import Array, Floats, read_only
+from splinelib.arrays import Floats, read_only
 from splinelib.families.links import Link
 from splinelib.families.response import counted_rows
 from splinelib.inference import term_tests
 from splinelib.inference.ar1 import modelled
-from splinelib.inference.auto import Findings, study, study_counts
+from splinelib.inference.auto import Findings, study, study_family
 from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.ceiling import MOST_ZEROS, Zeros
 from splinelib.inference.checks import Assumptions
@@ -38,7 +38,6 @@ from splinelib.results.family import FamilyFit, with_offset
 from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
 from splinelib.selection.sandwich import excess_root
-from splinelib.solvers.irls import Likelihood, irls
 from splinelib.solvers.least_squares import Penalties
 from splinelib.terms.arrow import Covariance, Gram
 from splinelib.terms.basis import RawBasis
@@ -104,8 +103,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             return self._family_summary()
         lines = super()._noise_summary()
         if self.rho is not None:
-            where = "between neighbours" if self._by_rank else "across the median gap"
-            lines["noise"] = f"AR(1) along {self.time}, correlation {self.rho:.3f} {where}"
+            lines["noise"] = self._serial_noise().describe(str(self.time))
             lines |= self._through_every_point()
         return lines
 
@@ -271,15 +269,6 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     def _link_label(self) -> str:
         return self._family.link_label + self._data.y_label
 
-    def _refit(self, rows: Array) -> Floats:
-        """The coefficients that these terms, λs and θ give for the rows of a mask."""
-        data = replace(self._data, given_weights=self.weights * rows)
-        kept, response = counted_rows(data, self._exposure)
-        design = self._terms.design([column[kept] for column in self._table.x])
-        penalties = Penalties.beside(self._terms.diagonals, self._gram.diagonal)
-        likelihood = Likelihood(design, response, self._family)
-        return irls(likelihood, penalties, self._log_lams, self._coefficients).coefficients
-
     # The noise.
 
     def _working_fit(self, row_order: bool = False) -> WorkingFit:
@@ -304,7 +293,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         if self.noise == "auto":
             if self._family.is_least_squares:
                 return study(self._working_fit())
-            return study_counts(self._working_fit()) if self._studies_noise else None
+            return study_family(self._working_fit()) if self._studies_noise else None
         studied = self._working_fit(self.time == ROW_ORDER)
         return modelled(studied, str(self.time), self._by_rank) if self._chose_lam else None
 
@@ -347,8 +336,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         if self.rho is None or not self._has_band:
             return None
         studied = self._working_fit(self.time == ROW_ORDER)
-        along = studied.ordering(str(self.time))
-        serial = studied.refit(studied.weights, along).with_rho(self.rho, self._by_rank)
+        serial = studied.serial_refit(str(self.time)).with_rho(self.rho, self._by_rank)
         assert isinstance(serial, ModelRefit)
         return serial
 

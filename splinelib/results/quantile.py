@@ -9,15 +9,16 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.bases.piecewise import Piecewise
 from splinelib.inference.auto import Findings, study_correlation
-from splinelib.inference.band import Band, BasisPosterior, ClassicalBand
+from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.cells import Trend
-from splinelib.inference.correlation import Finding
+from splinelib.inference.correlation import SerialFinding
 from splinelib.inference.curve import periodic_trend
 from splinelib.inference.quantile import error_root, for_level
 from splinelib.inference.residuals import Residuals, of_quantile
 from splinelib.inference.slow_curve import slow_basis, slow_curve
 from splinelib.inference.working_fit import LEAST_ROWS, Mixture, WorkingFit
 from splinelib.results.spline import SplineFit
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.quantile.check_loss import ON_CURVE
 from splinelib.solvers.quantile.problem import CheckProblem
 from splinelib.solvers.quantile.working import LocationScale, Working
@@ -29,7 +30,7 @@ class QuantileFit(SplineFit):
 
     Its df and band are large-sample approximations that rest on an estimate of the density of y
     at the curve, and intervals use Student's t to allow for the error in that. They also allow for
-    smoothing bias, for the doubt about λ and, if y is rounded, for a true quantile that moves in
+    smoothing bias, for the uncertainty in λ and, if y is rounded, for a true quantile that moves in
     steps. They follow a changing spread and, with ``noise="auto"``, allow for correlation along x.
     With fewer than about five rows on the curve's thinner side they are unreliable.
     """
@@ -57,7 +58,7 @@ class QuantileFit(SplineFit):
             return Findings(math.inf, is_tested=False)
         centre, is_periodic = y_scale * pilot.centre, basis.tails == "periodic"
 
-        def refit_under(finding: Finding, weights: Floats | None) -> Mixture:
+        def refit_under(finding: SerialFinding, weights: Floats | None) -> Mixture:
             assert weights is not None
             own = (basis, self._spline.penalty) if is_periodic else slow_basis(finding)
             return slow_curve(finding, self._centre(finding.cells.x), *own, math.inf, weights.max())

@@ -14,8 +14,7 @@ from splinelib.bases.piecewise import Piecewise, locate
 from splinelib.inference.band import ClassicalBand
 from splinelib.inference.curve import SmoothingEstimate
 from splinelib.results.least_squares import LinearSmoother
-from splinelib.solvers.kalman.posterior import KalmanPosterior
-from splinelib.solvers.kalman.problem import SmoothingProblem
+from splinelib.solvers.kalman.problem import KalmanPosterior, SmoothingProblem
 
 
 @dataclass(frozen=True, eq=False, repr=False)

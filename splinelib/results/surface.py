@@ -12,13 +12,13 @@ from splinelib.bases.radial import Radial
 from splinelib.inference.auto import Findings, study
 from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.residuals import Columns
-from splinelib.inference.surface import SurfaceMean, working_surface
+from splinelib.inference.surface import working_surface
 from splinelib.inputs.options import check_choice
 from splinelib.inputs.table import Table
 from splinelib.results import plots
 from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
-from splinelib.solvers.surface.problem import SurfacePosterior, SurfaceProblem
+from splinelib.solvers.surface.problem import SurfaceMean, SurfacePosterior, SurfaceProblem
 from splinelib.solvers.surface.sites import Sites
 
 if TYPE_CHECKING:

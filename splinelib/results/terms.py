@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from splinelib.arrays import Array, Floats, read_only
-from splinelib.inference.band import Band, BasisPosterior
+from splinelib.inference.band import Band
 from splinelib.inference.term_tests import TermTest
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_fraction
@@ -20,6 +20,7 @@ from splinelib.results.checks import Checks
 from splinelib.results.curve import Fit
 from splinelib.results.model import ModelFit
 from splinelib.results.table import TableFit
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.terms.term import View
 
 if TYPE_CHECKING:

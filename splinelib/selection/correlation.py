@@ -13,7 +13,7 @@ from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.noise.ar1 import largest_z, span_in_gaps
 from splinelib.selection import search
-from splinelib.selection.one_lambda import choose_filtered_lam, choose_lam, rescaled
+from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
 from splinelib.solvers.problem import SerialProblem, reml_deviance
 
@@ -32,40 +32,22 @@ _Problem = TypeVar("_Problem", bound=SerialProblem)
 Lams = tuple[float, float]
 
 
-def choose_rho(
-    problem: _Problem,
-    smoothness: Smoothness,
-    choose: Callable[[_Problem, Smoothness], Lams] = choose_lam,
-) -> tuple[_Problem, Lams]:
-    """The problem at the best ρ, and its λ in the solver's units and the user's.
-
-    `choose` sets λ at each ρ that is tried.
-    """
+def choose_rho(problem: _Problem, smoothness: Smoothness) -> tuple[_Problem, Lams]:
+    """The problem at the best ρ, and its λ in the solver's units and the user's."""
     check_enough(len(problem.times), problem.df_range[0])
 
     @cache
     def at(z: float, by_rank: bool) -> tuple[float, bool, Lams]:
         """At ρ = tanh z: the deviance, whether the fit leaves residuals, and λ."""
         candidate = problem.with_rho(math.tanh(z), by_rank)
-        lams = choose(candidate, smoothness)
+        lams = choose_lam(candidate, smoothness)
         has_residuals = lams[0] > 0 or candidate.df_range[1] < len(problem.times)
         return reml_deviance(candidate, lams[0]), has_residuals, lams
 
     z, by_rank = 0.0, False
     if not (problem.needs_no_curve() or problem.with_rho(0.0).needs_no_curve()):
-        z, by_rank = _search_both_ways(lambda z, by_rank: at(z, by_rank)[:2], problem.times)
+        z, by_rank = search_both_ways(lambda z, by_rank: at(z, by_rank)[:2], problem.times)
     return problem.with_rho(math.tanh(z), by_rank), at(z, by_rank)[2]
-
-
-def choose_serial_lam(problem: SmoothingProblem, smoothness: Smoothness) -> Lams:
-    """`choose_filtered_lam`, from a coarser grid, since it runs once for each ρ."""
-    if not (smoothness.criterion and problem.rho) or problem.needs_no_curve():
-        return choose_filtered_lam(problem, smoothness)
-    # The search goes on outward from this range while the score falls.
-    low, high = problem.lam_near(len(problem.knots)), problem.lam_range[1]
-    low = max(low, problem.lam_range[0])
-    lam = search.minimize(lambda lams: problem.scores("reml", 0, lams), low, high, 1.0)
-    return lam, rescaled(lam, problem.lam_unit)
 
 
 def df_under_ar1(data: Data) -> float:
@@ -77,11 +59,11 @@ def df_under_ar1(data: Data) -> float:
     weights = None if weights is None else weights[rows]
     sample = replace(data, x=x[rows], y=y[rows], given_weights=weights)
     by_reml = Smoothness(None, None, "reml", 0)
-    problem, (lam, _) = choose_rho(SmoothingProblem(sample), by_reml, choose_serial_lam)
+    problem, (lam, _) = choose_rho(SmoothingProblem(sample), by_reml)
     return problem.df(lam)
 
 
-def _search_both_ways(
+def search_both_ways(
     profile: Callable[[float, bool], tuple[float, float]], times: Floats
 ) -> tuple[float, bool]:
     """The best artanh ρ, and whether the correlation falls with each reading, not with distance.

@@ -1,7 +1,6 @@
 """Set λ for any linear smoother: as given, for a wanted df, or by a criterion (chapter 7)."""
 
 import math
-from typing import Protocol
 
 import numpy as np
 
@@ -12,50 +11,18 @@ from splinelib.solvers.criteria import LIMIT_FACTOR
 from splinelib.solvers.problem import Problem, Smoother
 
 
-class FilteredProblem(Problem, Protocol):
-    """A problem solved by the Kalman filter: log determinants, in batches, are cheaper than df."""
-
-    def lam_near(self, df: float) -> float:
-        """Roughly the λ that gives this df."""
-
-
-def choose_filtered_lam(problem: FilteredProblem, smoothness: Smoothness) -> tuple[float, float]:
-    """`choose_lam`, except that a given df is found faster, usually in one pass of the filter."""
-    (fewest, most), df = problem.df_range, smoothness.df
-    if df is None or not fewest + 0.01 < df < most - 0.01:
-        return choose_lam(problem, smoothness)
-    low, high = map(math.log, problem.lam_range)
-    centre, room, wanted = math.log(max(problem.lam_near(df), 1e-300)), most - fewest, df - fewest
-    for _ in range(6):
-        centre = min(max(centre, low + 1), high)
-        # The log determinant is Σ log(1 + 1/(λd)), so its slope in log λ is fewest - df.
-        log_dets = problem.likelihood_terms(np.exp(search.window(centre)))[1]
-        where, slope, curvature = search.where_slope_is(-wanted, log_dets)
-        if not (0 < -slope < room and curvature > 1e-4):
-            break
-        if abs(where) < 1:
-            lam = math.exp(centre + where)
-            return lam, rescaled(lam, problem.lam_unit)
-        # Newton's step for the log odds of df, which are nearly straight in log λ.
-        excess = math.log(-slope / (room + slope) * (room - wanted) / wanted)
-        centre += where + excess * -slope * (room + slope) / (room * curvature)
-    return choose_lam(problem, smoothness)
-
-
 def choose_lam(problem: Problem, smoothness: Smoothness) -> tuple[float, float]:
     """λ in the solver's units and in the user's."""
     if smoothness.lam is not None:
         return given_lam(smoothness.lam, problem.lam_unit)
     if smoothness.df is not None:
-        lam = lam_for_df(problem, smoothness.df)
+        lam = lam_with_df(problem, smoothness.df)
     elif problem.df_range[0] == problem.df_range[1] or problem.needs_no_curve():
         lam = math.inf
     else:
         criterion, blocks = str(smoothness.criterion), smoothness.blocks
         lam = search.minimize(
-            lambda lams: problem.scores(criterion, blocks, lams),
-            *problem.lam_range,
-            problem.grid_decades,
+            lambda lams: problem.scores(criterion, blocks, lams), *problem.first_grid
         )
     return lam, rescaled(lam, problem.lam_unit)
 
@@ -67,6 +34,28 @@ def given_lam(lam: float, lam_unit: float) -> tuple[float, float]:
 
 def rescaled(lam: float, factor: float) -> float:
     return lam * factor if 0 < lam < math.inf else lam
+
+
+def lam_with_df(problem: Problem, df: float) -> float:
+    """`lam_for_df`, but from `lam_near` if there is one, which usually takes just one pass."""
+    fewest, most = problem.df_range
+    if not fewest + 0.01 < df < most - 0.01 or (near := problem.lam_near(df)) is None:
+        return lam_for_df(problem, df)
+    low, high = map(math.log, problem.lam_range)
+    centre, room, wanted = math.log(max(near, 1e-300)), most - fewest, df - fewest
+    for _ in range(6):
+        centre = min(max(centre, low + 1), high)
+        # The log determinant is Σ log(1 + 1/(λd)), so its slope in log λ is fewest - df.
+        log_dets = problem.likelihood_terms(np.exp(search.window(centre)))[1]
+        where, slope, curvature = search.where_slope_is(-wanted, log_dets)
+        if not (0 < -slope < room and curvature > 1e-4):
+            break
+        if abs(where) < 1:
+            return math.exp(centre + where)
+        # Newton's step for the log odds of df, which are nearly straight in log λ.
+        excess = math.log(-slope / (room + slope) * (room - wanted) / wanted)
+        centre += where + excess * -slope * (room + slope) / (room * curvature)
+    return lam_for_df(problem, df)
 
 
 def lam_for_df(problem: Smoother, df: float) -> float:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from splinelib.arrays import Array, Floats
+from splinelib.solvers.criteria import profiled
 from splinelib.solvers.irls import solve
 from splinelib.solvers.least_squares import Solution
 
@@ -64,8 +65,8 @@ class Reml:
         if self.reml_dof is None:
             return costs / self.dispersion
         scales = self._scales(solution, costs)
-        profiled = self.reml_dof * np.log(scales)
-        return profiled if self.shift is None else profiled + (costs + self.shift) / scales
+        misfit = profiled(scales * self.reml_dof, self.reml_dof)
+        return misfit if self.shift is None else misfit + (costs + self.shift) / scales
 
     def slopes(self, solution: Solution) -> tuple[Floats, Floats]:
         """The gradient and Hessian."""

@@ -1,13 +1,17 @@
 """One data set with a B-spline basis and a penalty, and its scores at any λ (chapter 7)."""
 
+import math
+
 import numpy as np
 
 from splinelib.arrays import Floats, centre_and_scale, power_of_two_near
 from splinelib.bases.bsplines import BSplines
 from splinelib.bases.penalties import Penalty
+from splinelib.bases.piecewise import Piecewise
 from splinelib.inputs.data import Data
 from splinelib.solvers import criteria
 from splinelib.solvers.demmler_reinsch import DemmlerReinsch
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.solvers.reduction import GroupedRows, Reduced
 
 _ENTRIES_AT_ONCE = 1 << 19
@@ -23,6 +27,10 @@ class ScaledRows:
         self.weights = None if weights is None else weights / self.weight_unit
         self.total_weight = float(len(self.x) if self.weights is None else self.weights.sum())
 
+    @property
+    def noise_unit(self) -> float:
+        return self.y_scale * math.sqrt(self.weight_unit)
+
     def reduce(self, basis: BSplines, rows: np.ndarray | slice = slice(None)) -> Reduced:
         weights = None if self.weights is None else self.weights[rows]
         grouped = GroupedRows(basis, self.x[rows])
@@ -32,8 +40,6 @@ class ScaledRows:
 class BasisProblem:
     """A `Problem`, solved in the Demmler–Reinsch basis. Every penalty here spares a constant."""
 
-    grid_decades = 0.25
-
     def __init__(self, rows: ScaledRows, basis: BSplines, penalty: Penalty) -> None:
         self.rows, self.basis, self.penalty = rows, basis, penalty
         self.solver = DemmlerReinsch(rows.reduce(basis), *penalty.split)
@@ -41,8 +47,25 @@ class BasisProblem:
         self.lam_unit = penalty.lam_unit * rows.weight_unit
         self._folds: dict[int, list[tuple[Reduced, DemmlerReinsch]]] = {}
 
+    @property
+    def noise_unit(self) -> float:
+        return self.rows.noise_unit
+
+    @property
+    def first_grid(self) -> tuple[float, float, float]:
+        return self.solver.first_grid
+
     def df(self, lam: float) -> float:
         return self.solver.df(lam)
+
+    def lam_near(self, df: float) -> None:
+        return None
+
+    def posterior(self, lam: float) -> tuple[Piecewise, BasisPosterior]:
+        rows, solver = self.rows, self.solver
+        curve = self.basis.curve(solver.coefficients(lam), rows.y_centre, rows.y_scale)
+        root = solver.covariance_factor(lam) / math.sqrt(rows.weight_unit)
+        return curve, BasisPosterior(self.basis, root)
 
     @property
     def reml_dof(self) -> int:

@@ -16,13 +16,22 @@ def gcv(rss: Floats, residual_df: Floats, rows: int, total_weight: float) -> Flo
     return rss / residual_df / residual_df * (rows * rows / total_weight)
 
 
+def profiled(squares: Floats | float, count: float) -> Floats:
+    """-2 log likelihood of `count` normal values with this sum of squares, at the best σ.
+
+    A constant for each value is left out. With no values it is 0.
+    """
+    return np.asarray(count * np.log(np.maximum(squares, 1e-300) / (count or 1)))
+
+
 def reml(penalized_rss: Floats, log_det: Floats, reml_dof: int, mean_weight: float) -> Floats:
     """The restricted likelihood, with σ profiled out, as a score in the units of y².
 
     `log_det` is -log det₊(I - S), and `reml_dof` is n less the df of the smoothest fit.
     """
     # REML = yᵀW(I - S)y / (n - 2) / det₊(I - S)^(1/(n - 2))
-    return penalized_rss / (reml_dof * mean_weight) * np.exp(np.minimum(log_det / reml_dof, 600))
+    deviance = profiled(penalized_rss, reml_dof) + log_det
+    return np.exp(np.minimum(deviance / reml_dof, 600)) / mean_weight
 
 
 def block_edges(distinct: int, blocks: int) -> Indices:

@@ -48,6 +48,10 @@ class Spectrum:
         return float(self.inverse_eigenvalues[-1]) / 100, float(self.inverse_eigenvalues[0]) * 100
 
     @property
+    def first_grid(self) -> tuple[float, float, float]:
+        return *self.lam_range, 0.25
+
+    @property
     def reml_dof(self) -> int:
         return self.rows - self.null_dimension
 

@@ -10,6 +10,8 @@ from typing import Protocol, Self
 import numpy as np
 
 from splinelib.arrays import Floats
+from splinelib.solvers.criteria import profiled
+from splinelib.solvers.posterior import Curve, Posterior
 
 
 class Smoother(Protocol):
@@ -28,15 +30,22 @@ class Smoother(Protocol):
 
 
 class Problem(Smoother, Protocol):
-    """What it takes to choose λ by a criterion."""
+    """What it takes to choose λ by a criterion, and to fit at that λ."""
+
+    @property
+    def noise_unit(self) -> float:
+        """The noise s.d. at weight 1, in the units of y, that a mean square of 1 stands for."""
 
     @property
     def lam_unit(self) -> float:
         """The user's λ for the solver's λ = 1."""
 
     @property
-    def grid_decades(self) -> float:
-        """The spacing of the grid on which the search for λ starts."""
+    def first_grid(self) -> tuple[float, float, float]:
+        """Where the search for λ starts: its least and greatest λ, and its spacing in decades."""
+
+    def lam_near(self, df: float) -> float | None:
+        """Roughly the λ that gives this df, if each df costs a pass over the rows; else None."""
 
     @property
     def reml_dof(self) -> int:
@@ -57,6 +66,9 @@ class Problem(Smoother, Protocol):
     def scores(self, criterion: str, blocks: int, lams: Floats) -> Floats:
         """The criterion at each λ. With AR(1) noise, only "reml" is defined."""
 
+    def posterior(self, lam: float) -> tuple[Curve, Posterior]:
+        """The fitted function in the units of y, and its covariance for noise of variance 1."""
+
 
 class SerialProblem(Problem, Protocol):
     """A problem along one x, whose noise may be made AR(1), as in chapter 11."""
@@ -65,6 +77,10 @@ class SerialProblem(Problem, Protocol):
     def times(self) -> Floats:
         """The distinct x, rising."""
 
+    @property
+    def tied_ss(self) -> float:
+        """The sum of squares within ties, which `with_rho` leaves out as it merges them."""
+
     def with_rho(self, rho: float, by_rank: bool = False) -> Self:
         """The same data with AR(1) noise, whose correlation across the median gap is `rho`.
 
@@ -72,14 +88,6 @@ class SerialProblem(Problem, Protocol):
         the mean at each x, times the root of its weight. Tied rows may or may not share their
         noise, so their scatter is left out.
         """
-
-
-def profiled(squares: Floats, count: float) -> Floats:
-    """-2 log likelihood of `count` normal values with this sum of squares, at the best σ.
-
-    A constant for each value is left out. With no values it is 0.
-    """
-    return np.asarray(count * np.log(np.maximum(squares, 1e-300) / (count or 1)))
 
 
 def reml_deviance(problem: Problem, lam: float) -> float:

@@ -1,7 +1,6 @@
 """A B-spline basis and a penalty under AR(1) noise, by generalized least squares (chapter 11)."""
 
 import copy
-import math
 from functools import cached_property
 
 import numpy as np
@@ -89,7 +88,3 @@ class SerialBasisProblem(BasisProblem):
     def likelihood_terms(self, lams: Floats) -> tuple[Floats, Floats]:
         cost, log_det = self.solver.likelihood_terms(lams)
         return cost, log_det + self._log_det
-
-    def root(self, lam: float) -> Floats:
-        """A square root of the coefficients' covariance, for noise of variance 1 at weight 1."""
-        return self.solver.covariance_factor(lam) / math.sqrt(self.rows.weight_unit)

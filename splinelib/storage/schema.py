@@ -16,7 +16,6 @@ from splinelib.bases.matrices import BasisMatrix, with_knots
 from splinelib.bases.penalties import Penalty
 from splinelib.bases.piecewise import Piecewise
 from splinelib.bases.radial import Radial
-from splinelib.inference.band import BasisPosterior
 from splinelib.inputs.axis import Axis
 from splinelib.inputs.data import Data
 from splinelib.inputs.levels import Levels
@@ -33,6 +32,7 @@ from splinelib.results.spline import Spline
 from splinelib.results.surface import SurfaceFit
 from splinelib.results.terms import GroupTerm, TensorTerm, Term
 from splinelib.saving.state import Kind, dataclass_kind, register
+from splinelib.solvers.posterior import BasisPosterior
 from splinelib.storage.format_1 import OldModuleFinder, PointwisePosterior, TermWithoutModel
 from splinelib.storage.terms import TERM_SCHEMA
 from splinelib.terms.arrow import Covariance

@@ -87,7 +87,7 @@ def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = 
         basis = BSplines(breaks[place] + turns * (breaks[-1] - breaks[0]), 3, "periodic")
     else:
         basis = BSplines.clamped(breaks, 3, "linear")
-    # Lengths are measured from the knot nearest 0, so that a far origin eigenvalues no digits.
+    # Lengths are measured from the knot nearest 0, so that a far origin costs no digits.
     t = (basis.t - breaks[np.abs(breaks).argmin()]) / basis.unit
     scaled = replace(basis, t=t, tails="polynomial")
     nodes, weights = _GAUSS[order - 1]

@@ -52,7 +52,7 @@ def with_options(
     list that has an entry for each term or λ of the fit.
     """
     specs = list(specs)
-    finer: dict[str, Any] = {}
+    by_curve: dict[str, Any] = {}
     names = [spec.name for spec in specs]
     for option, value in options.items():
         if value is None:
@@ -61,13 +61,13 @@ def with_options(
             values = table.per_column(value, option)
         elif hasattr(value, "keys"):
             values = [value.get(name) for name in names]
-            finer[option] = {name: v for name, v in dict(value).items() if name not in names}
-            if finer[option] and option not in ("lam", "df"):
-                raise unknown_terms(option, list(finer[option]), names)
+            by_curve[option] = {name: v for name, v in dict(value).items() if name not in names}
+            if by_curve[option] and option not in ("lam", "df"):
+                raise unknown_terms(option, list(by_curve[option]), names)
         elif not isinstance(value, list | tuple) and np.ndim(value) == 0:
             values = [value if spec.is_smooth else None for spec in specs]
         elif option in ("lam", "df") and len(value) != len(specs):
-            values, finer[option] = [None] * len(specs), list(value)
+            values, by_curve[option] = [None] * len(specs), list(value)
         elif len(value) != len(specs):
             raise ValueError(
                 f"{option} has {len(value)} entries, but the terms are {listed(names, 20)}; give "
@@ -81,7 +81,7 @@ def with_options(
     for spec in specs:
         if spec.df is not None:
             check_number(spec.df, "df", 0)
-    return specs, finer
+    return specs, by_curve
 
 
 def unknown_terms(option: str, unknown: list[Hashable], names: list[Hashable]) -> ValueError:

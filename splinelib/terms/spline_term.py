@@ -32,7 +32,7 @@ class SplineTerm(Term):
     def margins(self, request: Request) -> list[Margin]:
         """The splines and their penalty in each column."""
 
-    def own_axes(
+    def own_transform(
         self, request: Request, margins: Sequence[Margin], holders: Sequence["SplineTerm"]
     ) -> tuple[Floats, Floats]:
         """Its transform, less what `holders` span, and the diagonal of each of its penalties."""
@@ -49,7 +49,7 @@ class SplineTerm(Term):
         basis = SplineBasis(margins=tuple(margin.basis for margin in margins), **request.places)
 
         def term(first_group: bool) -> ModelTerm:
-            transform, penalties = self.own_axes(
+            transform, penalties = self.own_transform(
                 request, margins, self._holders(model, first_group)
             )
             log_units = np.array([margin.log_unit for margin in margins])

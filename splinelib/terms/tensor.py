@@ -42,7 +42,7 @@ class Tensor(SplineTerm):
         pairs = zip(request.breaks, self.each_column(self.period, "period"), strict=True)
         return [cubic_margin(breaks, self.order, period is not None) for breaks, period in pairs]
 
-    def own_axes(
+    def own_transform(
         self, request: Request, margins: Sequence[Margin], holders: Sequence[SplineTerm]
     ) -> tuple[Floats, Floats]:
         """The products of the margins' columns. Those with a constant are the main effects."""

@@ -280,10 +280,6 @@ def test_deviance_likelihood_and_refit_follow_their_definitions():
     assert fit._log_likelihood == pytest.approx(stats.binom.logpmf(y, trials, fit.fitted).sum())
     saturated = stats.binom.logpmf(y, trials, y / trials).sum()
     assert fit._deviance == pytest.approx(2 * (saturated - fit._log_likelihood))
-    rows = (np.arange(80) % 3 > 0) | (x == x.min()) | (x == x.max())
-    options = {"family": "binomial", "lam": 0.1, "knots": [fit.terms[0].knots]}
-    part = sl.additive_model(x, y / trials, weights=trials * rows, **options)
-    assert_allclose(fit._terms.design([x]).times(fit._refit(rows)), part.linear_predictor(x))
 
 
 @pytest.mark.parametrize("family", ["gaussian", "poisson"])

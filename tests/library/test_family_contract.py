@@ -131,16 +131,6 @@ def test_the_dispersion_is_recovered(family):
     assert found.factor == pytest.approx(phi_of(family), rel=0.05)
 
 
-@pytest.mark.parametrize("family", [f for f in FAMILIES.values() if f.tallies(Response(ONES))])
-def test_tallies_have_the_likelihood_of_the_rows(family):
-    y = draw(family, ETA)
-    response = Response(y, np.rint(2 * WEIGHTS))
-    tallies = family.tallies(response)
-    value = sum(family.expand(ETA, y * ONES, weights).value for y, weights in tallies.outcomes)
-    value -= 0 if tallies.events is None else 2 * tallies.events @ ETA
-    assert value == pytest.approx(family.expand(ETA, y, response.weights).value)
-
-
 def test_prediction_limits_are_quantiles_that_widen_with_the_error(family):
     known, uncertain = (
         family.prediction_limits(NewRows(ETA, error * ONES, ONES, phi_of(family)), 0.9)

@@ -61,3 +61,9 @@ def test_the_gram_matrix(noise, covariance):
     matrix = np.column_stack([design.times(unit) for unit in np.eye(design.size)])
     expected = matrix.T @ np.linalg.solve(covariance, matrix)
     assert_allclose(noise.gram(design).shared, expected, atol=1e-9 * np.abs(expected).max())
+
+
+@each_noise
+def test_it_describes_itself(noise, covariance):
+    words = noise.describe("time")
+    assert words == "independent" if noise.rho is None else f"{noise.rho:.3f}" in words

@@ -99,3 +99,13 @@ def test_the_filter_and_the_basis_agree(rho):
     first, second = (p.likelihood_terms(np.array([0.1, 10, 1e3]) / p.lam_unit) for p in both)
     assert_allclose(first, second, 1e-6)
     assert_allclose(both[0].times, both[1].times)
+
+
+@pytest.mark.parametrize("name", INDEPENDENT)
+def test_the_posterior_has_the_df_and_the_residuals_of_the_scores(name):
+    problem, points = INDEPENDENT[name](Y), [X, Z] if name == "radial" else X
+    lam = lam_for(problem, 8)
+    curve, posterior = problem.posterior(lam)
+    assert posterior.variance(points).sum() == pytest.approx(8)  # The leverages sum to df.
+    penalized_rss = problem.likelihood_terms(np.array([lam]))[0][0] * problem.noise_unit**2
+    assert Y @ (Y - curve(points, 0)) == pytest.approx(penalized_rss)

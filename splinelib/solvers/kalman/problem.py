@@ -3,16 +3,17 @@
 import copy
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from splinelib.arrays import Floats, Indices, centre_and_scale, extent, power_of_two_near, writable
-from splinelib.bases.piecewise import Piecewise
+from splinelib.bases.piecewise import Piecewise, locate
 from splinelib.inputs.data import Data
 from splinelib.solvers import criteria
-from splinelib.solvers.kalman import blocked, cubic, general, steps
+from splinelib.solvers.kalman import blocked, chain, cubic, general, steps
 from splinelib.solvers.kalman.interpolation import interpolate
 from splinelib.solvers.kalman.outline import Outline, outline
 
@@ -77,9 +78,6 @@ class SmoothingProblem:
         self.knots = x
         self.points = (gaps, w, y)
         self.df_range = (order, len(x))
-        # Large data have one broad dip in the score; a closer look is cheap on small data.
-        # df goes like λ to the power -1/(2·order), so a higher order has broader dips still.
-        self.grid_decades = 0.4 if len(x) <= 2000 else max(order / 2, 1.0)
 
     def with_rho(self, rho: float, by_rank: bool = False) -> "SmoothingProblem":
         _ = self._outline, self._polynomial, self.median_gap  # so that the copies share these
@@ -149,6 +147,19 @@ class SmoothingProblem:
         high = 10 * outline.total_weight * (self.span / self.unit) ** power
         return max(low * outline.least_weight, _SMALLEST_LAM), high
 
+    @property
+    def first_grid(self) -> tuple[float, float, float]:
+        low, high = self.lam_range
+        if self.rho:  # This search runs once for each ρ, so it is coarser. It can still go lower.
+            return max(low, self.lam_near(len(self.knots))), high, 1.0
+        # Large data have one broad dip in the score; a closer look is cheap on small data.
+        # df goes like λ to the power -1/(2·order), so a higher order has broader dips still.
+        return low, high, 0.4 if len(self.knots) <= 2000 else max(self.order / 2, 1.0)
+
+    @property
+    def noise_unit(self) -> float:
+        return self.y_scale * math.sqrt(self.weight_unit)
+
     def lam_near(self, df: float) -> float:
         """Roughly the λ that gives this df, from the equivalent kernel."""
         # df ≈ m/2 + ∫(weight per unit of x / λ)^(1/2m) dx / (2m·sin(π/2m))
@@ -187,6 +198,9 @@ class SmoothingProblem:
         elif lam == 0:
             df = float(distinct)
         return self._curve(taylor), df, residual_df + (self.rows - distinct), rss + self.tied_ss
+
+    def posterior(self, lam: float) -> tuple[Piecewise, "KalmanPosterior"]:
+        return self.solve(lam)[0], KalmanPosterior(self, lam)
 
     def interpolant(self) -> Piecewise:
         taylor = np.empty((len(self.knots), 4))
@@ -267,3 +281,55 @@ class SmoothingProblem:
             batch = slice(start, start + criteria.BATCH)
             kernel(*points, q[batch], out[batch], *self._last_arguments)
         return out.T
+
+
+@dataclass(frozen=True, eq=False)
+class KalmanPosterior:
+    """The `Posterior` at the solver's λ (chapters 8 and 20)."""
+
+    problem: SmoothingProblem
+    lam: float
+
+    @cached_property
+    def _filters(self) -> tuple[float, Floats, Floats]:
+        return self.problem.filters(self.lam)
+
+    def variance(self, points: Floats, derivative: int = 0) -> Floats:
+        problem, scale = self.problem, self._scale(derivative)
+        gap = locate(problem.knots, points)
+        variance = problem.variance_at(self._filters, points, gap, derivative)
+        if self._is_unbounded:
+            variance[(points != problem.knots[gap - 1]) | (derivative > 0)] = math.inf
+        return variance * scale * scale
+
+    def factor(self, points: Floats, derivative: int = 0) -> Floats:
+        problem, scale = self.problem, self._scale(derivative)
+        x, places = np.unique(points, return_inverse=True)
+        if self._is_unbounded or not len(x):
+            return np.diag(np.sqrt(self.variance(x, derivative)))[places]
+        knots, q = writable(problem.knots), problem.flexibility(self.lam)
+        w, before = problem.points[1], locate(knots, x)
+        factor = chain.factor(knots, problem.unit, w, q, x, before, derivative, *problem.model)
+        factor *= scale
+        return factor if np.array_equal(x, points) else factor[places]
+
+    @property
+    def _is_unbounded(self) -> bool:
+        """With noise but no penalty, nothing holds the curve between the knots."""
+        return self.lam == 0 and self.problem.tied_ss > 0
+
+    def check_derivative(self, derivative: int) -> int:
+        problem = self.problem
+        if derivative >= problem.order:
+            remedy = f"order={derivative + 1} or " * (derivative < 3)
+            raise ValueError(
+                f"derivative must be {('0', '0 or 1', '0, 1 or 2')[problem.order - 1]} for the "
+                f"standard error of a smoothing spline of order {problem.order}: under its model "
+                f"f{'′″‴'[problem.order - 1]} is white noise. Use {remedy}penalized_spline."
+            )
+        return derivative
+
+    def _scale(self, derivative: int) -> float:
+        """What turns the solver's standard error of a derivative into the user's."""
+        problem = self.problem
+        return math.prod([1 / math.sqrt(problem.weight_unit)] + [1 / problem.unit] * derivative)

@@ -9,8 +9,7 @@ import numpy as np
 from splinelib.arrays import Floats, Indices
 from splinelib.bases.bsplines import BSplines, spread_rows
 from splinelib.bases.penalties import Penalty
-from splinelib.solvers.criteria import BATCH
-from splinelib.solvers.problem import profiled
+from splinelib.solvers.criteria import BATCH, profiled
 from splinelib.solvers.quantile import givens
 from splinelib.solvers.reduction import Reduced
 
@@ -158,21 +157,8 @@ class LeastSquares:
         gain = scores[-1] - scores[best]
         return Smooth(coefficients[:, best].copy(), float(lams[best]), chosen_df, gain)
 
-    def best_lam(self) -> float:
-        """The λ that REML chooses if the weights are one over the variances."""
-        lams = self.lams
-        scores = self._deviances(lams)
-        best = int(scores.argmin())
-        if scores[best] > scores[-1] - 1e-6:
-            return math.inf
-        lams = lams[best] * (lams[1] / lams[0]) ** (2 * _STEPS - 1)
-        scores = self._deviances(lams)
-        best = min(max(int(scores.argmin()), 1), len(lams) - 2)
-        left, centre, right = scores[best - 1 : best + 2].tolist()
-        vertex = (left - right) / (2 * max(left + right - 2 * centre, abs(left - right) / 2, 1e-12))
-        return float(lams[best] * (lams[1] / lams[0]) ** vertex)
-
-    def _deviances(self, lams: Floats) -> Floats:
+    def deviances(self, lams: Floats) -> Floats:
+        """-2 log restricted likelihood, if the weights are one over the variances."""
         costs, log_dets, _ = self.path(lams)
         return costs + log_dets
 

@@ -56,7 +56,6 @@ class SurfaceProblem:
 
     sites: Sites
     radial: Radial
-    grid_decades = 0.25
 
     @property
     def lam_unit(self) -> float:
@@ -127,7 +126,19 @@ class SurfaceProblem:
 
     @property
     def lam_range(self) -> tuple[float, float]:
-        return self.spectrum.lam_range
+        (low, high), least = self.spectrum.lam_range, self.least_lam
+        return max(low, least), max(high, 10 * least)
+
+    @property
+    def first_grid(self) -> tuple[float, float, float]:
+        return self.spectrum.first_grid
+
+    @property
+    def noise_unit(self) -> float:
+        return self.sites.rows.noise_unit
+
+    def lam_near(self, df: float) -> None:
+        return None
 
     def df(self, lam: float) -> float:
         return self.spectrum.df(lam)
@@ -182,6 +193,9 @@ class SurfaceProblem:
             delta = spectrum.directions[:, null_dimension:] @ shares
         delta -= frame.dot(delta.dot(frame))
         return self.sites.roots * delta, to_trend.dot(target.dot(frame) - delta.dot(self._on_frame))
+
+    def posterior(self, lam: float) -> tuple["SurfaceMean", "SurfacePosterior"]:
+        return SurfaceMean(self, *self.coefficients(lam)), SurfacePosterior(self, lam)
 
     def on_directions(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """At new points: the trend's columns, the radial functions, and each penalized direction
@@ -270,6 +284,23 @@ class SurfaceProblem:
             return None
         forward = blas.dtrsv(factor, self._detrended, lower=True)
         return np.asarray(blas.dtrsv(factor, forward, lower=True, trans=1))
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceMean:
+    """The surface that has these coefficients of the radial functions and of the trend."""
+
+    problem: SurfaceProblem
+    radial: Floats
+    trend: Floats
+
+    def __call__(self, x: list[Floats], derivative: int = 0) -> Floats:
+        problem, sites = self.problem, self.problem.sites
+        points = sites.scaled(np.array(x).T)
+        values = problem.trend(points) @ self.trend
+        for part in batches(len(points), len(sites.points)):
+            values[part] += problem.radial.matrix(points[part], sites.points) @ self.radial
+        return sites.rows.y_centre + sites.rows.y_scale * values
 
 
 @dataclass(frozen=True, eq=False)
