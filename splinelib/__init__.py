@@ -23,10 +23,12 @@ from splinelib.fitting.regression import regression_spline
 from splinelib.fitting.smoothing import interpolating_spline, smoothing_spline
 from splinelib.fitting.thin_plate import thin_plate_spline
 from splinelib.inputs.survival import nelson_aalen
+from splinelib.noise.ar1 import ar1
 from splinelib.plotting import Plot
 from splinelib.results.additive import AdditiveFit
 from splinelib.results.basis import BasisFit, MonotoneFit
 from splinelib.results.checks import Checks
+from splinelib.results.comparison import compare
 from splinelib.results.curve import Fit
 from splinelib.results.generalized import GeneralizedFit
 from splinelib.results.hazard import HazardFit
@@ -36,11 +38,12 @@ from splinelib.results.percentiles import PercentileCurves
 from splinelib.results.quantile import QuantileFit
 from splinelib.results.smoothing import SmoothingFit
 from splinelib.results.surface import SurfaceFit
-from splinelib.results.terms import GroupTerm, TensorTerm, Term
+from splinelib.results.terms import FunctionTerm, GroupTerm, TensorTerm, Term
 from splinelib.saving.files import load
 from splinelib.storage.schema import register_formats as _register_formats
 from splinelib.terms.factor import factor
 from splinelib.terms.linear import linear
+from splinelib.terms.random_curve import random_curve
 from splinelib.terms.random_effect import random_effect
 from splinelib.terms.smooth import smooth
 from splinelib.terms.tensor import tensor
@@ -52,6 +55,7 @@ __all__ = [
     "Coefficient",
     "Checks",
     "Fit",
+    "FunctionTerm",
     "GeneralizedFit",
     "GroupTerm",
     "HazardFit",
@@ -65,9 +69,11 @@ __all__ = [
     "TensorTerm",
     "Term",
     "additive_model",
+    "ar1",
     "bs",
     "bspline_basis",
     "choose_knot_count",
+    "compare",
     "datasets",
     "factor",
     "gaussian_basis",
@@ -81,6 +87,7 @@ __all__ = [
     "penalized_spline",
     "percentile_curves",
     "radial_basis_fit",
+    "random_curve",
     "random_effect",
     "regression_spline",
     "smooth",

@@ -175,7 +175,7 @@ class SmoothingSplineRegressor(RegressorMixin, BaseEstimator):
 def _fit_additive(
     estimator: Any, columns: dict[Hashable, Any], y: Floats, weights: Any, **options: Any
 ) -> AdditiveFit:
-    options |= {name: getattr(estimator, name) for name in ("knots", "lam", "df")}
+    options |= {name: getattr(estimator, name) for name in ("knots", "lam", "df", "select")}
     if estimator.terms is not None:
         return additive_model(columns, y, terms=estimator.terms, weights=weights, **options)
     # A fold of a cross-validation, or a one-hot encoding, may hold columns that add nothing.
@@ -214,7 +214,7 @@ def _linear_predictor(model: AdditiveFit, columns: dict[Hashable, Any]) -> Float
             )
     first = model._linear_predictor(x)
     eta = first.copy()
-    for j, rows in unseen.items():  # No term has two factors, so each is averaged on its own.
+    for j, rows in unseen.items():  # Each factor is averaged on its own.
         levels, place = np.unique(table.x[j], return_inverse=True)
         shares = np.bincount(place, model.weights) / model.weights.sum()
         at = [column[rows] for column in x]
@@ -225,6 +225,8 @@ def _linear_predictor(model: AdditiveFit, columns: dict[Hashable, Any]) -> Float
 
 
 class _TakesLabels(BaseEstimator):
+    select = False  # for estimators that were pickled without it
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = True
@@ -241,7 +243,7 @@ class AdditiveRegressor(RegressorMixin, _TakesLabels):
 
     Parameters
     ----------
-    terms, knots, lam, df, family
+    terms, knots, lam, df, family, select
         As for :func:`splinelib.additive_model`. Columns without names go by their positions.
 
     Attributes
@@ -265,12 +267,14 @@ class AdditiveRegressor(RegressorMixin, _TakesLabels):
         lam: Any = None,
         df: Any = None,
         family: str = "gaussian",
+        select: bool = False,
     ) -> None:
         self.terms = terms
         self.knots = knots
         self.lam = lam
         self.df = df
         self.family = family
+        self.select = select
 
     @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -296,7 +300,7 @@ class AdditiveClassifier(ClassifierMixin, _TakesLabels):
 
     Parameters
     ----------
-    terms, knots, lam, df
+    terms, knots, lam, df, select
         As for :func:`splinelib.additive_model`.
 
     Attributes
@@ -322,11 +326,13 @@ class AdditiveClassifier(ClassifierMixin, _TakesLabels):
         knots: Any = None,
         lam: Any = None,
         df: Any = None,
+        select: bool = False,
     ) -> None:
         self.terms = terms
         self.knots = knots
         self.lam = lam
         self.df = df
+        self.select = select
 
     @_advising_imputers()
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:

@@ -18,7 +18,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.families.dispersion import NOISELESS, Dispersion
-from splinelib.families.links import Link
+from splinelib.families.links import LOGIT, Link
 from splinelib.families.response import Response
 from splinelib.inputs.data import Data
 
@@ -53,6 +53,19 @@ class NewRows(NamedTuple):
     dispersion: Floats | float = 1.0
     is_quasi: bool = False
 
+    @property
+    def relative_variance(self) -> Floats:
+        """Under a log link, the variance of the mean over its square. It stops at an error of 1.5,
+        since the log-normal's tail is no guide where the data leave η so loose."""
+        return np.expm1(np.minimum(self.error, 1.5) ** 2)
+
+    def uncertain_share(self) -> tuple[Floats, Floats]:
+        """Under a logit link: the expected mean p, and its variance over p(1 - p)."""
+        nodes, masses = np.polynomial.hermite_e.hermegauss(24)
+        means = LOGIT.mean(self.eta[:, None] + np.minimum(self.error, 10)[:, None] * nodes)
+        mean = (means @ masses / masses.sum()).clip(1e-12, 1 - 1e-12)
+        return mean, (means - mean[:, None]) ** 2 @ masses / masses.sum() / (mean * (1 - mean))
+
 
 class Family(ABC):
     """How y is distributed about its mean. An instance never changes."""
@@ -68,7 +81,8 @@ class Family(ABC):
     """Whether the deviance is the RSS. One solve then gives the fit, REML profiles φ out, and the
     noise may be correlated."""
     is_canonical: ClassVar[bool] = False
-    """Whether the information that `expand` gives is always Fisher's, as for a canonical link."""
+    """Whether the information that `expand` gives is always Fisher's, as for a canonical link.
+    Unless the family says otherwise, that is then V(μ)."""
     has_scale: ClassVar[bool] = True
     """Whether φ is a parameter of the distribution. If not, the distribution has φ = 1."""
     takes_exposure: ClassVar[bool] = False
@@ -88,6 +102,13 @@ class Family(ABC):
     def check_support(self, data: Data) -> None:
         """Refuse values that y cannot have, and a y that no finite η can fit."""
 
+    def _refuse_if_always(self, outcome: int, data: Data) -> None:
+        if (data.counted()[1] == outcome).all():
+            raise ValueError(
+                f"y is {outcome} in every row that counts, so the fit cannot converge: "
+                f"{self.divergence}. It takes data with both outcomes."
+            )
+
     def check_sizes(self, sizes: Floats) -> None:
         """Refuse sizes that new rows cannot have."""
         if (sizes <= 0).any():
@@ -104,7 +125,16 @@ class Family(ABC):
 
     def null_eta(self, response: Response) -> float:
         """The constant η whose means add up to the total of y. Every fit starts from it."""
-        mean = response.total / response.total_size
+        eta = self._link_of(response.total / response.total_size)
+        if response.offset is None or response.is_exposure:
+            return eta
+        return eta - float(np.average(response.offset, weights=response.weights))  # nearly so
+
+    def typical_eta(self, response: Response) -> float:
+        """The η, with its offset, of a row whose mean is that of all the y."""
+        return self._link_of(response.total / response.total_weight)
+
+    def _link_of(self, mean: float) -> float:
         return mean if self.link is None else self.link.eta(mean)
 
     @property
@@ -133,9 +163,9 @@ class Family(ABC):
 
     @abstractmethod
     def expand(self, eta: Floats, y: Floats, weights: Floats | None) -> Expansion:
-        """The deviance to second order in η, up to a constant.
+        """The deviance to second order in η; up to a constant, unless the family `has_scale`.
 
-        The information must be positive: the observed one if that always is, or else Fisher's.
+        The information must be positive: Fisher's, or the observed one if that always is.
         """
 
     @abstractmethod
@@ -152,6 +182,11 @@ class Family(ABC):
     def typical_information(self, eta: float) -> float:
         """That of a row at a constant η, before any θ is known. It sets the range of λs to try."""
         return float(self.expected_information(np.array([eta]))[0])
+
+    def information_per_size(self, response: Response) -> float:
+        """`typical_information`, for a row whose weight times exposure is 1."""
+        typical = self.typical_information(self.typical_eta(response))
+        return typical * response.total_weight / response.total_size
 
     def null_deviance(self, response: Response) -> float:
         """The deviance of the best constant η."""
@@ -202,21 +237,36 @@ class Family(ABC):
 
     def noiseless_dispersion(self, response: Response) -> float:
         """The φ that is given even if a curve passes through every y."""
-        eta = np.array([self.null_eta(response)])
+        eta = np.array([self.typical_eta(response)])
         return NOISELESS * float((self.mean(eta) ** 2 / self.variance(eta))[0])
 
     def dispersion(self, response: Response, eta: Floats, leverage: Floats | float) -> Dispersion:
         """The φ that λ and the bands are to allow for: Pearson's χ² over the residual df."""
-        squares = weighted((response.y - self.mean(eta)) ** 2, response.weights)
         dof = max(len(eta) * (1 - float(np.mean(leverage))), 1)
-        factor = float((squares / self.variance(eta)).sum()) / dof
+        factor = self.pearson(eta, response.y, response.weights) / dof
         return Dispersion(max(factor, self.noiseless_dispersion(response)), dof)
+
+    def pearson(self, eta: Floats, y: Floats, weights: Floats | None) -> float:
+        """Pearson's χ². A row whose mean is at the end of its range adds nothing."""
+        squares, variances = weighted((y - self.mean(eta)) ** 2, weights), self.variance(eta)
+        return float(np.divide(squares, variances, out=np.zeros(len(y)), where=variances > 0).sum())
+
+    def likeliest_dispersion(self, response: Response, deviance: float, guess: float) -> float:
+        """The φ of greatest likelihood, by which λ and θ are chosen and models are compared.
+
+        The default is exact for normal data, and near for any others whose φ is small.
+        """
+        return deviance / len(response.y) if self.has_scale and deviance > 0 else guess
 
     def group_dispersion(
         self, response: Response, eta: Floats, leverage: Floats, rows: Array, overall: float
     ) -> float:
         """The φ of some `rows`, for the λ of their own curve. By default all rows share one."""
         return overall
+
+    def is_spread_estimated(self, dispersion: float) -> bool:
+        """Whether the data set the variance, so that it may prove to change with the mean."""
+        return True
 
     def is_quasi(self, response: Response, dispersion: float) -> bool:
         """Whether y has only the family's mean and variance, so that there is no likelihood."""
@@ -249,9 +299,9 @@ class Family(ABC):
 
     # Residuals.
 
-    def working(self, eta: Floats, residuals: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """The working residuals and weights of Fisher scoring, from the `residuals` y - μ."""
-        slopes = self.mean_slope(eta)
+    def working(self, eta: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """The working residuals and weights of Fisher scoring."""
+        slopes, residuals = self.mean_slope(eta), y - self.mean(eta)
         counts = slopes > _LEAST_SLOPE
         values = np.divide(residuals, slopes, out=np.zeros(len(slopes)), where=counts)
         return values, weights * self.expected_information(eta) * counts
@@ -259,7 +309,13 @@ class Family(ABC):
     def deviance_residuals(self, eta: Floats, y: Floats, weights: Floats) -> Floats:
         """The signed roots of the deviances, which are nearer to normal than Pearson's."""
         roots = np.sqrt(np.maximum(weights * self.deviances(eta, y), 0))
-        return np.asarray(np.sign(y - self.mean(eta)) * roots)
+        return np.asarray(np.sign(self.expand(eta, y, None).scores) * roots)
+
+    def probabilities(
+        self, eta: Floats, y: Floats, weights: Floats, dispersion: float
+    ) -> tuple[Floats, Floats]:
+        """The chances of a value below each y, and of one at most y. For quantile residuals."""
+        raise ValueError(f"The {self.title} family does not give its distribution function.")
 
     # Bands and prediction.
 

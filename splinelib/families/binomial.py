@@ -5,6 +5,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.families.base import Expansion, NewRows, weighted
 from splinelib.families.counts import CountFamily, log_factorial, y_log_y
+from splinelib.families.densities import logit_of_beta
 from splinelib.families.links import LOGIT
 from splinelib.families.prediction import share_limits
 from splinelib.families.response import Response
@@ -60,6 +61,11 @@ class Binomial(CountFamily):
         if response.is_counts:
             return min(response.total, response.total_size - response.total)
         return float(min((response.y > 0).sum(), (response.y < 1).sum()))
+
+    def at_most(self, counts: Floats, eta: Floats, sizes: Floats) -> Floats:
+        # At most k of m uniform values lie below μ if the next one is above, and that one is beta.
+        next_is_below = logit_of_beta(counts + 1, np.maximum(sizes - counts, 1)).below(eta)
+        return np.where(counts < sizes, 1 - next_is_below, 1)
 
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         return share_limits(new, level)

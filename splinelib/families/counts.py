@@ -5,7 +5,6 @@ estimates φ: for counts, if the data clearly say that it is not 1; and always f
 with no trials, which have no unit that would make it 1.
 """
 
-import math
 from abc import abstractmethod
 
 import numpy as np
@@ -14,9 +13,8 @@ from splinelib.arrays import Array, Floats, batches
 from splinelib.families.base import Family
 from splinelib.families.dispersion import NOISELESS, Dispersion
 from splinelib.families.response import Response
+from splinelib.families.special import log_gamma
 from splinelib.inputs.data import Data
-
-log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
 class CountFamily(Family):
@@ -29,18 +27,35 @@ class CountFamily(Family):
     def freedom(self, sizes: Floats | float) -> Floats | float:
         """How freely, from 0 to 1, a count of this size can show a dispersion."""
 
+    @abstractmethod
+    def at_most(self, counts: Floats, eta: Floats, sizes: Floats) -> Floats:
+        """The distribution function, for counts out of these numbers of trials or units."""
+
+    def probabilities(
+        self, eta: Floats, y: Floats, weights: Floats, dispersion: float
+    ) -> tuple[Floats, Floats]:
+        """Those of the distribution itself, whose φ is 1."""
+        response = Response(y, weights)
+        if not response.is_counts:
+            raise ValueError(
+                f"y holds no counts, so it has no {self.title} distribution. Use "
+                'family="gamma" or "tweedie" for amounts, and "beta" for shares.'
+            )
+        sizes = _repeats_and_sizes(response)[1]
+        counts = np.rint(y * sizes)
+        fewer = self.at_most(np.maximum(counts - 1, 0), eta, sizes) * (counts > 0)
+        return fewer, self.at_most(counts, eta, sizes)
+
     def check_support(self, data: Data) -> None:
-        data.refuse(data.y < 0, "y", "negative", f'family="{self.name}" takes counts')
+        data.refuse(
+            data.y < 0,
+            "y",
+            "negative",
+            f'family="{self.name}" takes counts, so use family="gaussian"',
+        )
         remedy = "no count is that large, so look for a code for a missing one"
         data.refuse(data.y > 2**53, "y", "huge", remedy)
         self._refuse_if_always(0, data)
-
-    def _refuse_if_always(self, outcome: int, data: Data) -> None:
-        if (data.counted()[1] == outcome).all():
-            raise ValueError(
-                f"y is {outcome} in every row that counts, so the fit cannot converge: "
-                f"{self.divergence}. It takes data with both outcomes."
-            )
 
     def events(self, response: Response) -> float:
         """An amount is one event, whatever its size."""
@@ -80,6 +95,9 @@ class CountFamily(Family):
         least = min(overall, 1) if response.is_counts else self.noiseless_dispersion(response)
         found = Dispersion(max(found.factor, least), found.dof)
         return found.factor if found.differs_from(overall) else overall
+
+    def is_spread_estimated(self, dispersion: float) -> bool:
+        return dispersion != 1
 
     def is_quasi(self, response: Response, dispersion: float) -> bool:
         return dispersion != 1 and not response.is_counts

@@ -41,6 +41,12 @@ class Gaussian(Family):
     def information_slope(self, eta: Floats, y: Floats) -> float:
         return 0.0
 
+    def probabilities(
+        self, eta: Floats, y: Floats, weights: Floats, dispersion: float
+    ) -> tuple[Floats, Floats]:
+        below = np.vectorize(NormalDist().cdf)((y - eta) * np.sqrt(weights / dispersion))
+        return below, below
+
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         sd = np.sqrt(new.error**2 + new.dispersion / new.size)
         half_width = NormalDist().inv_cdf((1 + level) / 2) * sd

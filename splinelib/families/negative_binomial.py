@@ -6,11 +6,13 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.families.base import Expansion, NewRows, weighted
-from splinelib.families.counts import CountFamily, log_gamma, y_log_y
+from splinelib.families.counts import CountFamily, y_log_y
+from splinelib.families.densities import logit_of_beta
 from splinelib.families.links import LOG
 from splinelib.families.poisson import Poisson
 from splinelib.families.prediction import count_limits
 from splinelib.families.response import Response
+from splinelib.families.special import log_gamma
 
 _STIRLING_FROM = 200.0
 
@@ -76,6 +78,10 @@ class NegativeBinomial(CountFamily):
             Poisson().highest_mean(eta, sizes, weights, z),
         )
         return np.asarray(theta * np.expm1(np.minimum(poisson / theta, 500)))
+
+    def at_most(self, counts: Floats, eta: Floats, sizes: Floats) -> Floats:
+        # A rate on a size w is the mean of w counts, whose sum has w times the μ and the θ.
+        return logit_of_beta(sizes * self.theta, counts + 1).below(math.log(self.theta) - eta)
 
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         return count_limits(new, self.theta, level)

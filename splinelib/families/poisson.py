@@ -5,6 +5,7 @@ import numpy as np
 from splinelib.arrays import Floats
 from splinelib.families.base import Expansion, NewRows, weighted
 from splinelib.families.counts import CountFamily, log_factorial, y_log_y
+from splinelib.families.densities import log_of_gamma
 from splinelib.families.links import LOG
 from splinelib.families.prediction import count_limits
 
@@ -38,6 +39,10 @@ class Poisson(CountFamily):
     def highest_mean(self, eta: Floats, sizes: Floats, weights: Floats, z: float) -> Floats:
         means = np.exp(eta)
         return np.asarray(means + z * np.sqrt(means / sizes) + z * z / (2 * sizes))
+
+    def at_most(self, counts: Floats, eta: Floats, sizes: Floats) -> Floats:
+        # At most k events fall in a time μ if event k + 1 comes later, and its time is gamma.
+        return 1 - log_of_gamma(counts + 1).below(eta + np.log(sizes / (counts + 1)))
 
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         return count_limits(new, np.inf, level)

@@ -12,10 +12,9 @@ import numpy as np
 
 from splinelib.arrays import Floats, batches
 from splinelib.families.base import NewRows
-from splinelib.families.links import LOG, LOGIT
+from splinelib.families.links import LOG
 
 _LARGEST_SUMMED = 4096
-_NODES, _MASSES = np.polynomial.hermite_e.hermegauss(24)
 
 
 def count_limits(new: NewRows, theta: float, level: float) -> tuple[Floats, Floats]:
@@ -27,7 +26,7 @@ def count_limits(new: NewRows, theta: float, level: float) -> tuple[Floats, Floa
         return low * lump, high * lump
     # The mean is kept at the fit: the log-normal's own is useless where zeros leave η loose.
     mean = (new.size * LOG.mean(new.eta)).clip(1e-100, 1e100)
-    clumping = (1 + 1 / theta) * np.exp(np.minimum(new.error, 1.5) ** 2) - 1
+    clumping = (1 + 1 / theta) * (1 + new.relative_variance) - 1
     excess = new.dispersion - 1 + mean * clumping
     return _negative_binomial(mean, np.maximum(excess, 1e-12), (1 - level) / 2)
 
@@ -36,11 +35,8 @@ def share_limits(new: NewRows, level: float) -> tuple[Floats, Floats]:
     """For the share of successes in `new.size` trials."""
     if new.is_quasi:
         new = NewRows(new.eta, new.error, np.maximum(np.floor(new.size / new.dispersion), 1))
-    chances = LOGIT.mean(new.eta[:, None] + np.minimum(new.error, 10)[:, None] * _NODES)
-    masses = _MASSES / _MASSES.sum()
-    chance = (chances @ masses).clip(1e-12, 1 - 1e-12)
     # Two trials are correlated through their unknown η, and through overdispersion.
-    shared = (chances - chance[:, None]) ** 2 @ masses / (chance * (1 - chance))
+    chance, shared = new.uncertain_share()
     extra = (new.dispersion - 1) / np.maximum(new.size - 1, 1)
     low, high = _beta_binomial(chance, shared + extra * (1 - shared), new.size, (1 - level) / 2)
     return low / new.size, high / new.size

@@ -17,13 +17,14 @@ from numpy.typing import ArrayLike
 from splinelib import progress
 from splinelib.arrays import Floats, centre_and_scale
 from splinelib.families import Family, check_family, check_noise_suits
-from splinelib.families.response import check_exposure, counted_rows
+from splinelib.families.response import Known, Response, check_known, counted_rows
 from splinelib.fitting.model_plan import check_determined, mention, plan_for, with_events_floor
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.fitting.serial import Time, choose_with_rho, find_time, with_knots_for
 from splinelib.inference.auto import noise_test
 from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Table, TableLike, check_model_table
+from splinelib.noise.ar1 import AR1
 from splinelib.results.additive import AdditiveFit
 from splinelib.selection import laplace
 from splinelib.selection.basis_size import grow
@@ -40,17 +41,19 @@ from splinelib.terms.term import Request, Term
 @progress.reported
 def additive_model(
     X: TableLike,
-    y: ArrayLike,
+    y: ArrayLike | str,
     *,
     terms: Sequence[Term] | None = None,
     family: str = "gaussian",
-    exposure: ArrayLike | None = None,
+    exposure: ArrayLike | str | None = None,
+    offset: ArrayLike | str | None = None,
     knots: Any = None,
     period: Any = None,
-    weights: ArrayLike | None = None,
+    weights: ArrayLike | str | None = None,
     lam: Any = None,
     df: Any = None,
-    noise: str = "auto",
+    select: bool = False,
+    noise: str | AR1 = "auto",
     missing: str = "raise",
 ) -> AdditiveFit:
     """Fit a generalized additive model: an intercept plus terms, β₀ + f₁ + f₂ + ….
@@ -67,28 +70,37 @@ def additive_model(
     ----------
     X : array_like of shape (n, p), dict of columns, or DataFrame
         Columns without names go by their positions. Time stamps count in days.
-    y : array_like, shape (n,)
+    y : array_like of shape (n,), or the name of a column of X
+        So may `weights`, `exposure` and `offset` be. Columns so named get no default term.
     terms : list, optional
-        Made by :func:`smooth`, :func:`linear`, :func:`factor`, :func:`tensor` and
-        :func:`random_effect`; other columns are then ignored. By default text and categoricals are
-        factors, and every other column is smooth; one with two values, such as a yes or no, gets a
-        straight term, which fits as a factor does. A model has at most 2,000 coefficients, not
-        counting the random effects of its largest grouping. Those, times the rest, may be 20
-        million.
-    family : {"gaussian", "poisson", "binomial", "negative_binomial"}
+        Made by :func:`smooth`, :func:`linear`, :func:`factor`, :func:`tensor`,
+        :func:`random_effect` and :func:`random_curve`; other columns are then ignored.
+        By default text and categoricals are factors, and every other column is smooth; one with
+        two values, such as a yes or no, gets a straight term, which fits as a factor does. A model
+        has at most 2,000 coefficients, not counting the random effects of its largest grouping.
+        Those, times the rest, may be 20 million.
+    family : {"gaussian", "poisson", "binomial", "negative_binomial", "gamma", "tweedie", "beta"}
         As for :func:`penalized_spline`: the terms add up to the log, or the log odds, of the mean.
     exposure : array_like, shape (n,), optional
-        For counts: the time, area or population behind each.
-    noise : {"auto", "classical", "ar1"}
+        For counts and amounts: the time, area or population behind each.
+    offset : array_like, shape (n,), optional
+        A known part of each row's linear predictor, which is added to the terms. A prediction has
+        an exposure of 1 and an offset of 0, unless it is given its own.
+    select : bool
+        Give each smooth term and tensor product one more λ, on the part that its penalty spares.
+        REML can then remove the whole term. Not for a term whose df is given.
+    noise : {"auto", "classical", "ar1"}, or what :func:`ar1` returns
         With "auto", if Poisson or binomial data vary more or less than their family says, λ and the
         bands allow for it, and a curve by group gets the λ that suits its own group's dispersion.
         Bands allow for the uncertainty in λ, and default knots do not follow correlated noise.
         Bands and tests also allow for a dispersion that changes with the mean, for a Gaussian
-        variance that changes with it or with a column, and, unless there are 64 or more random
-        effects, for correlation along a numeric column; the order of the rows plays no part.
+        variance that changes with it or with a column, and for correlation along a numeric column:
+        within the subjects of a random effect or, unless there are 64 or more random effects,
+        across all rows. The order of the rows plays no part.
         "ar1" models correlated Gaussian noise, as in :func:`smoothing_spline`: along a column of
         time stamps that a term uses, or else along whichever numeric column gains most, or the
-        order of the rows if that clearly gains more. ``fit.time`` says which.
+        order of the rows if that clearly gains more. ``fit.time`` says which. :func:`ar1` names
+        the column, and may give each subject a series of its own.
     weights, missing
         As for :func:`smoothing_spline`; with a family, as for :func:`penalized_spline`.
 
@@ -113,29 +125,39 @@ def additive_model(
     0.8
     """
     distribution = check_family(family, exposure)
+    serial, noise = (noise, "ar1") if isinstance(noise, AR1) else (None, noise)
     check_noise_suits(distribution, noise)
+    if not isinstance(select, bool | np.bool_):
+        raise TypeError(f"select must be True or False; got {select!r}.")
     specs = [] if terms is None else check_terms(terms)
-    table, exposures = check_model_table(X, "X", y, weights, exposure, missing, roles_of(specs))
+    roles, extra = roles_of(specs), {"exposure": exposure, "offset": offset}
+    if serial:
+        roles = replace(
+            roles, times=[serial.column], subjects=[serial.by] * (serial.by is not None)
+        )
+    table, columns = check_model_table(X, "X", y, weights, extra, missing, roles)
     distribution.check_support(table.first)
-    check_exposure(table.first, exposures)
+    known = check_known(table.first, distribution.takes_exposure, **columns)
     options = {"knots": knots, "period": period, "lam": lam, "df": df}
     specs, by_curve = with_options(specs or default_terms(table), table, options, terms is None)
 
     def pilot(divisor: float) -> AdditiveFit:
         first = _Fitter(
-            _with_weights_over(table, divisor), distribution, exposures, "classical", by_curve
+            _with_weights_over(table, divisor), distribution, known, "classical", select, by_curve
         )
         first.fit(first_requests(specs, first.builder))
         return first.result(())
 
     # Sampling weights are divided by their design effect. With no weights, no pilot is fitted.
-    divisor = design_effect(table.first, table.x, exposures, distribution, noise, pilot)
-    fitter = _Fitter(_with_weights_over(table, divisor), distribution, exposures, noise, by_curve)
+    divisor = design_effect(table.first, table.x, known, distribution, noise, pilot)
+    fitter = _Fitter(
+        _with_weights_over(table, divisor), distribution, known, noise, select, by_curve
+    )
     requests = first_requests(specs, fitter.builder)
     if noise == "ar1":
         fitter.fit(requests)
         independent = fitter.result(())
-        fitter.time = find_time(independent)
+        fitter.time = find_time(independent, serial)
         roomier = [with_knots_for(request, fitter.time, independent) for request in requests]
         requests = roomier if fits_limits(roomier) else requests
     # Fit, and fit again with more default knots for as long as some term has too few.
@@ -165,26 +187,26 @@ class _Fitter:
         self,
         table: Table,
         family: Family,
-        exposure: Floats | None,
+        known: Known,
         noise: str,
+        select: bool,
         by_curve: dict[str, Any],
     ) -> None:
-        self.table, self.family, self.exposure = table, family, exposure
+        self.table, self.family, self.known, self.select = table, family, known, select
         self.noise, self.by_curve = noise, by_curve
         self.time: Time | None = None
         self._last_log_lams = np.zeros(0)
-        rows, self.response = counted_rows(table.first, exposure)
+        rows, self.response = counted_rows(table.first, known)
         self.builder = Builder(table, rows, self.response.weights)
         self.y_centre, self.y_scale = 0.0, 1.0
         if family.is_least_squares:
-            self.y_centre, self.y_scale = centre_and_scale(self.response.y)
-            self.response = replace(
-                self.response, y=(self.response.y - self.y_centre) / self.y_scale
-            )
+            y = self.response.y - self.response.at(0.0)  # less any offset
+            self.y_centre, self.y_scale = centre_and_scale(y)
+            self.response = Response((y - self.y_centre) / self.y_scale, self.response.weights)
 
     def fit(self, requests: Sequence[Request]) -> None:
         response, family = self.response, self.family
-        self.model, self.origins, strips = self.builder.build(requests)
+        self.model, self.origins, strips = self.builder.build(requests, self.select)
         model, specs = self.model, [requests[b].spec for b in self.origins]
         plan, self.given_lams = plan_for(self.table, model, specs, self.by_curve)
         likelihood = Likelihood(model.design(self.builder.x, strips=strips), response, family)
@@ -195,7 +217,7 @@ class _Fitter:
             information, plan = gram.diagonal, replace(plan, exact=rounding**2 * gram.diagonal[0])
         else:
             start[0] = family.null_eta(response)
-            information = gram.diagonal * family.typical_information(start[0])
+            information = gram.diagonal * family.information_per_size(response)
             plan = with_events_floor(plan, model, self.builder.x, likelihood, information)
             plan = replace(plan, allow_quasi=self.noise == "auto")
         self.plan, penalties = plan, Penalties.beside(model.diagonals, information)
@@ -243,7 +265,12 @@ class _Fitter:
             lams = np.exp(choice.log_lams + np.concatenate([t.log_units for t in model.terms]))
         rss = self.point.value if family.is_least_squares else 0.0
         is_exact = family.is_least_squares and solution.cost <= self.plan.exact
-        is_uncertain = self.noise == "auto" and not is_exact
+        subject = self.time.subject if self.time else None
+        further = None
+        if (self.noise == "auto" or subject is not None) and not is_exact:
+            further = np.hstack(
+                [choice.further_root(open_), choice.subject_root(model, self.builder.x)]
+            )
         serial = (
             choice.likelihood.noise if isinstance(choice.likelihood, SerialLikelihood) else None
         )
@@ -266,13 +293,16 @@ class _Fitter:
             family=family.name,
             noise=self.noise,
             theta=family.theta,
-            _exposure=self.exposure,
+            _exposure=self.known.exposure,
+            _offset=self.known.offset,
             _dispersion=choice.dispersion.factor,
-            _dispersion_dof=math.inf if self.noise == "classical" else choice.spread_dof,
-            _lam_uncertainty=choice.further_root(open_) if is_uncertain else None,
+            _dispersion_dof=choice.band_dof(self.noise),
+            _lam_df=0.0 if is_exact else choice.lam_df(open_),
+            _lam_uncertainty=further,
             _at_cap=tuple(j for j, b in enumerate(self.origins) if b in at_cap),
             rho=serial.rho if serial else None,
             time=self.time.name if self.time else None,
+            subject=subject,
             _by_rank=bool(serial and serial.by_rank),
             _tie_ratio=serial.tie_ratio if serial else 1.0,
         )

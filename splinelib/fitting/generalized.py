@@ -1,4 +1,4 @@
-"""P-splines for counts and proportions: a spline for the log, or the log odds, of the mean.
+"""P-splines for counts, amounts and shares: a spline for the log, or the log odds, of the mean.
 
 Chapter 13, "A Poisson spline from scratch". The fit is Theorem 17.1 with a single term.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.families import Family
-from splinelib.families.response import check_exposure, counted_rows
+from splinelib.families.response import Known, counted_rows
 from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, solve_curve
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.inference.auto import noise_test
@@ -24,34 +24,33 @@ from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout, lay_out
 def fit_generalized(
     data: Data,
     family: Family,
-    exposure: Floats | None,
+    known: Known,
     options: tuple[Any, ...],
     smoothness: Smoothness,
     noise: str,
 ) -> GeneralizedFit:
     """`options` are those of `lay_out`, from the knots on."""
     family.check_support(data)
-    check_exposure(data, exposure)
 
     def fit(divisor: float, noise: str = "classical", grow: bool = False) -> GeneralizedFit:
-        return _fit(scaled(data, divisor), family, exposure, options, smoothness, noise, grow)
+        return _fit(scaled(data, divisor), family, known, options, smoothness, noise, grow)
 
-    divisor = design_effect(data, [data.x], exposure, family, noise, fit)
+    divisor = design_effect(data, [data.x], known, family, noise, fit)
     return fit(divisor, noise, grow=options[0] is None)
 
 
 def _fit(
     data: Data,
     family: Family,
-    exposure: Floats | None,
+    known: Known,
     options: tuple[Any, ...],
     smoothness: Smoothness,
     noise: str,
     grow: bool,
 ) -> GeneralizedFit:
-    rows, response = counted_rows(data, exposure)
+    rows, response = counted_rows(data, known)
     x = data.x[rows]
-    if exposure is not None and x.min() == x.max():
+    if known.exposure is not None and x.min() == x.max():
         raise ValueError("x has one distinct value with positive exposure; a curve needs two.")
 
     def fit_on(layout: Layout) -> SolvedCurve:
@@ -74,11 +73,13 @@ def _fit(
         **curve.fields(len(x)),
         _constrained_posterior=BasisPosterior(curve.layout.basis, curve.held_root),
         family=family.name,
-        _exposure=exposure,
+        _exposure=known.exposure,
+        _offset=known.offset,
         noise=noise,
         theta=fitted_family.theta,
         _dispersion=curve.choice.dispersion.factor,
-        _dispersion_dof=curve.choice.spread_dof if noise == "auto" else np.inf,
+        _dispersion_dof=curve.choice.band_dof(noise),
+        _lam_df=curve.choice.lam_df(np.array([curve.criterion is not None])),
         _lam_uncertainty=curve.further_root() if noise == "auto" else None,
         _at_cap=at_cap,
     )

@@ -56,8 +56,10 @@ class Nodes:
 
     @property
     def pooled(self) -> Response:
-        """One row with all the events and all the exposure. B-splines sum to 1."""
-        total = self.response.total + (0 if self.totals is None else self.totals.sum())
+        """With `totals`, one row with all the events and all the exposure. B-splines sum to 1."""
+        if self.totals is None:
+            return self.response
+        total = self.response.total + self.totals.sum()
         size = np.array([self.response.total_size])
         return Response(total / size, size)
 
@@ -143,7 +145,7 @@ def solve_curve(
     layout.check_iterable()
     basis, few = layout.basis, rule or rows
     null_eta = family.null_eta(rows.pooled)
-    information = few.response.sizes * family.typical_information(null_eta)
+    information = few.response.sizes * family.information_per_size(rows.pooled)
     reduced = GroupedRows(basis, few.x).reduce(np.full(len(few.x), null_eta), information)
     solver = DemmlerReinsch(reduced, *layout.penalty.split)
     frame, (fewest, most) = Frame(solver, basis), solver.df_range

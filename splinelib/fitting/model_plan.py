@@ -17,7 +17,7 @@ from splinelib.solvers.irls import Likelihood
 from splinelib.terms.arrow import Gram
 from splinelib.terms.model import ModelTerms
 from splinelib.terms.options import unknown_terms
-from splinelib.terms.term import Term
+from splinelib.terms.term import ModelTerm, Term
 
 _COLLINEAR = 1e-10
 """A column is refused if others leave no more than this share of its sum of squares."""
@@ -45,13 +45,17 @@ def plan_for(
                 f"Both lam and df were given for {mention(table, model, j)}, but each fixes the "
                 "other; give only one."
             )
-        values = specs[j].each_lam(lams[j])
+        values = _each_penalty(specs[j], term, lams[j])
         numbers = [math.nan if v is None else check_number(v, "lam", 0) for v in values]
         if len(term.penalties) == 0:
             continue
         with np.errstate(divide="ignore"):
             given[own], log_lams[own] = numbers, np.log(numbers) - term.log_units
         if dfs[j] is not None:
+            if term.is_selected:
+                raise ValueError(
+                    f"With select=True, give the df of {mention(table, model, j)} in its smooth()."
+                )
             df, fewest = check_number(dfs[j], "df", 0), int(term.null_space.sum())
             if not fewest <= df <= term.size:
                 raise ValueError(
@@ -63,6 +67,20 @@ def plan_for(
             else:
                 log_lams[own] = math.inf if df == fewest else -math.inf
     return Plan(log_lams, tuple(targets)), given
+
+
+def _each_penalty(spec: Term, term: ModelTerm, lam: Any) -> list[Any]:
+    """One λ or None for each penalty. That of `select` is left to REML, unless all are listed."""
+    count = len(term.penalties)
+    if term.is_selected and isinstance(lam, list | tuple | np.ndarray) and len(lam) == count:
+        return list(lam)
+    values, count = spec.each_lam(lam), count - term.is_selected
+    if count and len(values) not in (1, count):
+        raise ValueError(
+            f"lam for {term.name!r} has {len(values)} entries, but the term has {count} λs; give "
+            "one value for all, or one for each."
+        )
+    return values * (count if len(values) == 1 and count else 1) + [None] * term.is_selected
 
 
 def with_events_floor(

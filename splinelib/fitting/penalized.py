@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from splinelib import progress
 from splinelib.families import check_family
+from splinelib.families.response import check_known
 from splinelib.fitting.generalized import fit_generalized
 from splinelib.fitting.least_squares import fit_least_squares
 from splinelib.fitting.quantile import fit_quantile
@@ -35,6 +36,7 @@ def penalized_spline(
     quantile: float | None = None,
     family: str = "gaussian",
     exposure: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     lam: float | None = None,
     df: float | None = None,
@@ -85,20 +87,27 @@ def penalized_spline(
         and (τ - 1)r otherwise, so λ has the units of 1/y. Not with `family`. Where x is sparse,
         an extreme level carries on the trend of the crowded part, even past every y; if x is
         skewed, fit on its logarithm.
-    family : {"gaussian", "poisson", "binomial", "negative_binomial"}
-        For counts, or for proportions whose `weights` are the numbers of trials. The loss is the
-        deviance, the spline is the log or the log odds of the mean, and the fit gives the mean.
-        A negative binomial count has the variance μ + μ²/θ, and θ is estimated with λ. If Poisson
+    family : str
+        One of "gaussian"; "poisson" or "negative_binomial", for counts; "binomial", for a yes or
+        no, or for proportions whose `weights` are the numbers of trials; "gamma", for positive
+        amounts; "tweedie", for amounts with exact zeros; and "beta", for shares with no trials.
+        The loss is the deviance, the spline is the log or the log odds of the mean, and the fit
+        gives the mean. The variance is φμ² for gamma, φμᵖ for Tweedie, μ(1 - μ)/(1 + θ) for beta
+        and μ + μ²/θ for negative binomial data, and p or θ is estimated with λ. If Poisson
         or binomial data vary more or less than their family says, λ and the band allow for that,
         unless ``noise="classical"``. So "poisson" also fits amounts, in any unit, and "binomial"
         shares that have no trials.
-        Weights on counts, or on a yes or no, may count equal rows. If they are not whole numbers,
+        Weights on gamma or Tweedie amounts are precisions. Those on counts, on a yes or no, or on
+        beta shares may count equal rows. If they are not whole numbers,
         or the rows at each x do not vary as that many would, they are taken for survey or class
         weights: their scale is then ignored, and ``fit.weights`` add up to the effective number of
         rows. With ``noise="classical"``, whole numbers always count rows.
     exposure : array_like, shape (n,), optional
-        For counts: the time, area or population behind each. The fit then gives the rate for one
-        unit of it.
+        For counts and amounts: the time, area or population behind each. The fit then gives the
+        rate for one unit of it, unless a prediction is given its own `exposure`.
+    offset : array_like, shape (n,), optional
+        With a `family`: a known part of each row's log mean or log odds. A prediction has an
+        offset of 0, unless it is given its own.
     weights, lam, df, criterion, blocks, noise, missing
         As for :func:`smoothing_spline`. With `quantile` or `family` the only criterion is "reml",
         which is then an approximation: by least squares for a quantile, Laplace's for a family.
@@ -132,13 +141,14 @@ def penalized_spline(
     if check_noise(noise, smoothness) == "ar1" and (by_likelihood or quantile is not None):
         loss = f'family="{family}"' if by_likelihood else "quantile"
         raise ValueError(f'noise="ar1" is for least squares, not {loss}. Use noise="auto".')
-    data, extra = check_data_with({"exposure": exposure}, x, y, weights, missing)
+    data, extra = check_data_with({"exposure": exposure, "offset": offset}, x, y, weights, missing)
     if by_likelihood:
         check_criterion(smoothness, f'family="{family}"')
         options = knots, degree, penalty, period, shape, order
-        return fit_generalized(
-            data, distribution, extra.get("exposure"), options, smoothness, noise
-        )
+        known = check_known(data, distribution.takes_exposure, **extra)
+        return fit_generalized(data, distribution, known, options, smoothness, noise)
+    if offset is not None:
+        raise ValueError("offset needs a family with a link. Here, subtract it from y.")
     layout = lay_out(data.counted()[0], data.axis, knots, degree, penalty, period, shape, order)
     if quantile is not None:
         check_criterion(smoothness, "quantile")

@@ -14,7 +14,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.families import Family
-from splinelib.families.response import counted_rows
+from splinelib.families.response import Known, counted_rows
 from splinelib.inputs.data import Data
 
 _NEARER_SAMPLING = 0.75
@@ -29,13 +29,13 @@ def scaled(data: Data, divisor: float) -> Data:
 def design_effect(
     data: Data,
     columns: list[Floats],
-    exposure: Floats | None,
+    known: Known,
     family: Family,
     noise: str,
     pilot: Callable[[float], Any],
 ) -> float:
     """What the weights must be divided by. `pilot(divisor)` is a fit with weights so divided."""
-    rows, response = counted_rows(data, exposure)
+    rows, response = counted_rows(data, known)
     weights = family.repeats(response)
     if weights is None or (weights == 1).all():
         return 1.0
@@ -49,7 +49,7 @@ def design_effect(
     if not (weights % 1).any():
         if noise == "classical":
             return 1.0
-        points = np.column_stack(columns if exposure is None else [*columns, exposure])[rows]
+        points = np.column_stack([*columns, *(part for part in known if part is not None)])[rows]
         cells = np.unique(points, axis=0, return_inverse=True)[1].ravel()
         # Rows that were counted would not all agree, so a table of counts repeats its x.
         if cells.max() + 1 < len(cells) and _are_counts(weights, *residuals_at(1.0), cells):

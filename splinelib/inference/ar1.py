@@ -16,7 +16,7 @@ def modelled(fit: WorkingFit, time: str, by_rank: bool = False) -> Findings | No
     scanned, rows = fit.quick_refit(time), len(fit.residuals)
     if fit.is_exact and not scan_lam(scanned).has_noise(fit.rounding / fit.unit):
         return None
-    scans = scan_rho(scanned, by_rank, fit.series[time].distinct)
+    scans = scan_rho(scanned, by_rank, fit.series[time].gaps)
     shares, tied = scan_shares(scans), scanned.reml_dof - scans[0].refit.reml_dof
     totals = np.array([share.sum() for share in shares])
     if fit.surrogate is None:

@@ -6,13 +6,15 @@ posterior.
 
 1. If the spread changes (`variance`), the rows are reweighted by the estimated variance.
 2. If neighbouring residuals are alike (`neighbours`), correlated noise is tested for, with cycles,
-   peaks and steps set aside (`correlation`). If it is found, the refit has that noise.
+   peaks and steps set aside (`correlation`), or within subjects (`subjects`). If it is found, the
+   refit has that noise.
 3. Otherwise, if λ is uncertain or the rows were reweighted, the refit is averaged over λ (`scan`).
 """
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,13 @@ from splinelib.inference.correlation import (
 from splinelib.inference.mixture import Component, MixtureBand
 from splinelib.inference.neighbours import Neighbours, sd_from_differences
 from splinelib.inference.scan import scan_lam
-from splinelib.inference.variance import VarianceFunction, find_variance, kurtosis_ratio
+from splinelib.inference.subjects import SubjectFinding, correlation_within
+from splinelib.inference.variance import (
+    VarianceFunction,
+    evidence_of_change,
+    find_variance,
+    kurtosis_ratio,
+)
 from splinelib.inference.working_fit import LEAST_ROWS, Mixture, Ordering, WorkingFit, mixture_of
 from splinelib.noise.series import Series
 from splinelib.selection.basis_size import IsNoise
@@ -64,6 +72,13 @@ class Findings:
     """Whether the fit is one curve with λ chosen, so that `check()` would repeat the same test."""
     is_ordered: bool = True
     """Whether there was an order in which to look for correlation."""
+    within: SubjectFinding | None = None
+    """Correlation within subjects. It takes the place of a `finding`."""
+
+    @property
+    def serial(self) -> SerialFinding | SubjectFinding | None:
+        """What step 2 found, of either kind."""
+        return self.within or self.finding
 
     @property
     def correlation(self) -> SerialFinding | None:
@@ -91,8 +106,8 @@ class Findings:
 
     def __str__(self) -> str:
         found = [f"s.d. varies {self.variance}"] if self.variance.curves else []
-        if self.finding:
-            found.append(str(self.finding))
+        if self.serial:
+            found.append(str(self.serial))
         if found:
             return "; ".join(found) + "; bands allow for it"
         if self.has_few_dof:
@@ -109,14 +124,17 @@ def study(fit: WorkingFit) -> Findings:
     rows, weights = len(fit.residuals), fit.weights
     has_few_dof = fit.averages_lam and fit.residual_df < FEW_DOF
     is_tested = rows >= LEAST_ROWS and (has_few_dof or not fit.is_exact)
-    variance, finding, mixture = VarianceFunction(), None, None
+    variance, finding, within, mixture = VarianceFunction(), None, None, None
     if is_tested and not fit.is_exact:
         variance = changing_variance(fit)
         if variance.curves:
             weights = (1 if weights is None else weights) / np.asarray(variance(fit.points))
-        finding = correlation_in(fit, weights, variance)
+        within = _within_subjects(fit, weights)
+        finding = None if within else correlation_in(fit, weights, variance)
     is_rough = fit.is_curve and fit.averages_lam and LEAST_ROWS <= rows < fit.df / _ROUGH
-    if finding:
+    if within:
+        mixture = mixture_of(fit, [within.scan])
+    elif finding:
         mixture = fit.refit_under(finding, weights)
     elif has_few_dof or is_rough or variance.curves:
         mixture = averaged_over_lam(fit, weights)
@@ -135,6 +153,7 @@ def study(fit: WorkingFit) -> Findings:
         is_busy=is_tested and any(map(fit.is_busy, fit.times)),
         is_chosen_curve=is_tested and fit.is_curve and fit.trend(next(iter(fit.times))).is_chosen,
         is_ordered=bool(fit.times),
+        within=within,
     )
 
 
@@ -149,17 +168,35 @@ def study_family(fit: WorkingFit) -> Findings:
     if fit.is_exact or len(squares) < LEAST_ROWS * kurtosis_ratio(squares):
         return Findings(math.inf, is_tested=False)
     if fit.weights is not None and np.quantile(fit.weights, 0.25) < fit.weights.mean() / 100:
-        fit = replace(fit, times={})  # Long runs of zeros are alike without any noise.
-    if fit.covariates and changing_variance(fit).curves:
+        fit = replace(
+            fit, times={}, subjects=list, is_curve=False
+        )  # Long runs of zeros are alike without any noise.
+    # A family's skewness changes with its mean. That moves the sizes of the residuals, which step 1
+    # tests, but not their squares. So those must show a change too.
+    signed_squares = np.sign(fit.residuals) * squares
+    shows_change = any(
+        evidence_of_change(fit.series[c], signed_squares) > 0 for c in fit.covariates
+    )
+    if shows_change and changing_variance(fit).curves:
         return study(fit)
     return study_correlation(fit)
 
 
 def study_correlation(fit: WorkingFit) -> Findings:
     """Step 2 alone."""
+    if within := _within_subjects(fit, fit.weights):
+        return Findings(math.inf, mixture=mixture_of(fit, [within.scan]), within=within)
     finding = correlation_in(fit, fit.weights)
     mixture = fit.refit_under(finding, fit.weights) if finding else None
     return Findings(math.inf, mixture=mixture, finding=finding)
+
+
+def _within_subjects(fit: WorkingFit, weights: Floats | None) -> SubjectFinding | None:
+    if not (candidates := fit.subjects()):
+        return None
+    used = np.ones(len(fit.residuals)) if weights is None else weights
+    refit = partial(fit.refit_with, used)
+    return correlation_within(candidates, fit.residuals / fit.unit, used / used.max(), refit)
 
 
 def changing_variance(fit: WorkingFit) -> VarianceFunction:

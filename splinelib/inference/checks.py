@@ -44,6 +44,8 @@ class Assumptions:
     band_findings: Callable[[], Findings | None] = lambda: None
     """What the default band found in the noise, if the fit has that band."""
     ar1_along: str | None = None
+    within: tuple[Check, Callable[[Floats], Floats]] | None = None
+    """For noise that is correlated within subjects: its verdict, and what whitens residuals."""
     takes_random_effects: bool = False
     remedies: Sequence[str] = ()
     """For correlation along the rows of a table: those that the fit could take, and has not."""
@@ -68,7 +70,9 @@ def examine(
     factors = variance(working.points)
     even = pearson / np.sqrt(factors)
     serial, found = Check("correlation", UNSURE, ""), None
-    if correlation:
+    if assumed.within:  # The other checks are then of what that noise leaves unexplained.
+        serial, even = assumed.within[0], assumed.within[1](rows.values / working.unit)
+    elif correlation:
         found = band.finding
         if not band.is_chosen_curve:
             found = correlation_in(working, rows.weights / factors, variance)
@@ -82,7 +86,8 @@ def examine(
             shown = band.correlation  # so that the summary and the check give one figure
         serial = diagnostics.correlation(working, rows.weights / factors, shown)
 
-    checks = [_pattern(rows, working, even, found, serial.verdict != OK, assumed.curve)]
+    may_be_noise = serial.verdict != OK and not assumed.within
+    checks = [_pattern(rows, working, even, found, may_be_noise, assumed.curve)]
     if len(rows.columns) + len(rows.groups) > 1:
         columns = {name: working.series[name] for name in {**rows.columns, **rows.groups}}
         checks.append(diagnostics.interaction(columns, even, working.residual_df))
@@ -91,7 +96,7 @@ def examine(
         allowed = band.variance.curves  # Then the summary has given a figure, and this is the same.
         spread = diagnostics.spread(band.variance if allowed else variance, working)
         checks.append(replace(spread, finding=spread.finding + ALLOWED) if allowed else spread)
-        sizes = _standardized(even, rows)
+        sizes = _standardized(pearson / np.sqrt(factors), rows)
     elif rows.deviance is not None:
         checks.append(rows.spread or _dispersion(rows))
         sizes = rows.deviance / np.sqrt(rows.residual_shares)
@@ -113,7 +118,7 @@ def _with_consequence(
     if serial.verdict == OK and banded:
         finding = f"what the fit leaves is {banded}, but may be signal"
         return Check(serial.name, UNSURE, finding + ALLOWED)
-    if serial.verdict != LOOK:
+    if serial.verdict != LOOK or assumed.within:
         return serial
     if found is None or not found.is_correlated:
         advice = ". If they form a group, give it a random_effect" * assumed.takes_random_effects

@@ -32,7 +32,7 @@ CLEAR = 2.71
 """The 5% point of a likelihood-ratio test whose null value lies on a boundary."""
 
 LEAST_CELLS = 20
-_SHARES = (0.25, 0.6, 0.85)
+SHARES = (0.25, 0.6, 0.85)
 _MOST_FEATURES = 6
 _SMOOTH_GAPS = 3.0
 """A signal is smooth if it takes this many gaps to turn. Anything quicker may as well be noise."""
@@ -123,7 +123,7 @@ class Comparison:
         """Independent noise, then AR(1) alone, then AR(1) with errors."""
         longest = len(self.y)
         alone = [NoiseModel(memory, 1.0) for memory in _rising(0.4, 1.5, longest)]
-        mixed = [NoiseModel(m, share) for share in _SHARES for m in _rising(2, 2, longest)]
+        mixed = [NoiseModel(m, share) for share in SHARES for m in _rising(2, 2, longest)]
         return [NoiseModel(), *alone, *mixed]
 
     @cached_property
@@ -143,7 +143,7 @@ class Comparison:
     def terms(self, models: Floats, q: Floats) -> tuple[Floats, Floats]:
         """The deviances and the estimates of σ²."""
         rss, log_det = likelihood_terms(self.cells.steps, self._weights, self.y, models, q)
-        return profiled(rss, len(self.y) - 2) + log_det, rss / (len(self.y) - 2)
+        return profiled(rss, len(self.y) - 2) + log_det, np.maximum(rss, 1e-300) / (len(self.y) - 2)
 
     @cached_property
     def _prices(self) -> Floats:

@@ -1,5 +1,6 @@
 """An additive model, as a `WorkingFit`: its posterior, and how to refit it under other noise."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from splinelib.inference.mixture import Component
 from splinelib.inference.refits import CurveRefit, df_to_match
 from splinelib.inference.residuals import Columns
 from splinelib.inference.scan import Refit, SerialRefit, components, scan_lam, tie_ratio
+from splinelib.inference.subjects import SubjectSeries
 from splinelib.inference.variance import Covariate
 from splinelib.inference.working_fit import ROW_ORDER, Mixture, Ordering, WorkingFit, rounding
 from splinelib.inputs.data import check_data
@@ -105,6 +107,29 @@ class ModelEstimate:
         fixed = [terms.bases[term.basis].group for term in terms.terms if not term.is_random]
         return numeric, {labels[place]: place for place in fixed if place is not None}
 
+    def place_of(self, label: str) -> int:
+        return [data.x_label for data in self.table.columns.values()].index(label)
+
+    def subject_series(self, rows: Array | slice) -> list[SubjectSeries]:
+        """Each numeric column within each grouping that has random effects."""
+        terms, x, found = self.terms, self.table.x, []
+        groups = [terms.bases[term.basis].group if term.is_random else None for term in terms.terms]
+        # Whitening within any other grouping would mix the groups of a block of random effects.
+        usable = {terms.blocked_group} if terms.blocked else set(groups)
+        for group in sorted(group for group in usable if group is not None):
+            subject = list(self.table.columns.values())[group].x_label
+            for name, place in self.columns[0].items():
+                has_part = [
+                    own == group or place in terms.bases[term.basis].columns
+                    for own, term in zip(groups, terms.terms, strict=True)
+                ]
+                df = 1 + sum(
+                    self.edf[span].sum() for span in itertools.compress(terms.spans, has_part)
+                )
+                series = Series.within(x[place][rows], x[group][rows])
+                found.append(SubjectSeries(f"{name} within {subject}", series, float(df)))
+        return found
+
     def curves_along(self, place: int | None) -> list[int]:
         """The terms that are one curve of this column, and not periodic."""
         bases = [self.terms.bases[self.terms.terms[j].basis] for j in range(len(self.terms.terms))]
@@ -164,6 +189,8 @@ class ModelRefit:
     noise: SerialNoise | None = None
     set_aside: Floats | float = 0.0
     """Features that were taken out of `y`."""
+    near: Floats | None = None
+    """Log λs from which to search."""
     tied_ss = 0.0
 
     @property
@@ -202,7 +229,9 @@ class ModelRefit:
     def choice(self) -> laplace.Choice:
         likelihood, penalties, chosen = self._problem
         plan = laplace.Plan(np.where(chosen, np.nan, self.model.log_lams))
-        return laplace.choose(likelihood, penalties, plan, np.zeros(self.model.terms.size))
+        # From much above its range, the score is too flat for a λ to come down again.
+        guess = None if self.near is None else (None, np.minimum(self.near, penalties.high))
+        return laplace.choose(likelihood, penalties, plan, np.zeros(self.model.terms.size), guess)
 
     @property
     def solution(self) -> Solution:
@@ -215,8 +244,9 @@ class ModelRefit:
     def posterior(self, lam: float) -> tuple[Curve, Posterior]:
         solution = self.solution
         further = lam_uncertainty_root(self.choice.reml, solution, self._problem[2])
+        for_subjects = self.choice.subject_root(self.model.terms, self.points)
         covariance = replace(
-            solution.covariance, root=np.hstack([solution.covariance.root, further])
+            solution.covariance, root=np.hstack([solution.covariance.root, further, for_subjects])
         )
         return self._mean_and_posterior(solution.coefficients, covariance, self)
 
@@ -272,8 +302,12 @@ def working_model(
     is_least_squares: bool,
     has_dispersion: bool,
     row_order: bool = False,
+    time: str | None = None,
 ) -> WorkingFit:
-    """For counts, the residuals `values` and the weights are those of the last IRLS step."""
+    """For counts, the residuals `values` and the weights are those of the last IRLS step.
+
+    Its `times` are the terms' numeric columns, the `row_order` if wanted, and any other `time`.
+    """
     numeric, factors = model.columns
     rows = slice(None) if weights.all() else weights > 0
     points, values, weights = [x[rows] for x in model.table.x], values[rows], weights[rows]
@@ -290,6 +324,8 @@ def working_model(
         covariates = {"the fitted value": model.mean} if has_dispersion else {}
     # Whitening would mix the groups of a block of random effects.
     times = {} if model.terms.blocked else {name: points[j] for name, j in numeric.items()}
+    if time not in (None, ROW_ORDER):
+        times[str(time)] = points[model.place_of(str(time))]
     if row_order:
         times[ROW_ORDER] = np.arange(float(len(y)))
 
@@ -332,6 +368,14 @@ def working_model(
         sd = refit.noise_unit * math.sqrt(between + (within - between) * tied / len(y))
         return Mixture(found, sd, len(series.distinct) - 2, slow_df)
 
+    last: ModelRefit | None = None
+
+    def refit_with(used: Floats, noise: SerialNoise) -> Refit:
+        nonlocal last
+        near = None if last is None else last.choice.log_lams
+        last = ModelRefit(model, points, y, used, y_scale, noise=noise, near=near)
+        return last
+
     def surrogate(new_weights: Floats | None, along: Ordering) -> SerialRefit:
         part, size = model.part_along(numeric.get(along.name))
         data = check_data(along.x, values + part[rows], new_weights, "raise")
@@ -361,6 +405,8 @@ def working_model(
         trend=trend,
         clocks=[d.x_label for d in model.table.columns.values() if d.axis.kind != "f"],
         refit_under=refit_under,
+        subjects=lambda: model.subject_series(rows),
+        refit_with=refit_with,
     )
 
 

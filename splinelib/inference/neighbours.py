@@ -39,6 +39,8 @@ class Neighbours:
         if squares == 0 or residual_df < 1:
             return cls(math.inf)
         first, second = (float(z[lag:] @ z[:-lag]) / squares for lag in (1, 2))
+        if series.restarts is not None:  # Only pairs from one subject count.
+            first = float(np.mean((z[1:] * z[:-1])[~series.restarts])) * count / squares
         # Residuals have the covariance σ²(I - S), and S beside its diagonal is at most about as
         # large as on it. So smoothing alone lowers a correlation by about df / (n - df).
         score, zigzag = first + df / residual_df, -min(first, second) - 2 * df / residual_df

@@ -116,10 +116,10 @@ def scan_lam(refit: Refit) -> Scan:
         grid = np.linspace(grid[first], grid[last], BATCH)
 
 
-def scan_rho(refit: SerialRefit, by_rank: bool, times: Floats) -> list[Scan]:
-    """Scans on a grid of ρ, up to the ρ whose correlation time is the whole span of `times`."""
+def scan_rho(refit: SerialRefit, by_rank: bool, gaps: Floats) -> list[Scan]:
+    """Scans on a grid of ρ, up to the ρ whose correlation time is the whole span of the `gaps`."""
     done: dict[float, Scan] = {}
-    grid = np.linspace(0, largest_z(span_in_gaps(times, by_rank)), _RHO_POINTS)
+    grid = np.linspace(0, largest_z(span_in_gaps(gaps, by_rank)), _RHO_POINTS)
     while True:
         for z in grid.round(12).tolist():
             if z not in done:

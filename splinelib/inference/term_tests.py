@@ -26,7 +26,7 @@ class Evidence:
     """The weighted least-squares problem at the fit, for independent noise of s.d. `scale`.
 
     `gradient` is XᵀW(z - Xβ) for the working response z, and `penalty` is the diagonal of S. If
-    `from_residuals`, the scale is the root of the RSS over `dof`. With sampling weights,
+    `from_residuals`, the scale is the root of the RSS over `dof`. With a sandwich estimate,
     `excess` gives the root of the further variance of the scores in some directions.
     """
 
@@ -61,7 +61,7 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
         return TermTest(math.nan, math.nan)
     if j in model.blocked:
         return TermTest(_score_test(evidence, model, j), math.nan)
-    term, span = model.terms[j], model.spans[j]
+    term, span = model.terms[j].without_selection(), model.spans[j]
     information, units = _information(evidence.gram, evidence.penalty, span)
     gradient = evidence.gradient[span] / units / evidence.scale
     # The score at a term of zero, and the score at the fit.
@@ -89,7 +89,10 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
         count = min(count, math.ceil(edf - null.sum() + evidence.dof / 2))
     penalized = turn[:count] @ whitened
     left_over = float(np.sum(penalized[:, 1] ** 2))
-    scale, dof = _noise_apart(evidence, model, j, left_over, count)
+    if model.terms[j].is_selected:  # The test frees the null space of its penalty too.
+        left_over += float(np.sum(unpenalized[:, 1] ** 2))
+    freed = count + int(null.sum()) * model.terms[j].is_selected
+    scale, dof = _noise_apart(evidence, model, j, left_over, freed)
 
     def p_value(tested: Array) -> float:
         coordinates = tested / scale, penalized[:, 0] / scale
@@ -126,7 +129,7 @@ def _information(gram: Gram, penalty: Floats, span: slice) -> tuple[Floats, Floa
 
 
 def _further_variance(evidence: Evidence, span: slice, units: Floats) -> Floats:
-    """What sampling weights add to the variance of a term's scores, given the other terms."""
+    """What the sandwich adds to the variance of a term's scores, given the other terms."""
     assert evidence.excess is not None
     root = evidence.gram.invert(_with_unit_penalty(evidence.gram, evidence.penalty, span))[0].root
     # Column k raises the term's coefficient k by one unit, and lets the other terms adjust.

@@ -16,7 +16,9 @@ from splinelib.inference.cells import Cells, Trend, pooled_into
 from splinelib.inference.correlation import LEAST_CELLS, SerialFinding
 from splinelib.inference.mixture import Component
 from splinelib.inference.scan import Refit, Scan, SerialRefit, components
+from splinelib.inference.subjects import SubjectSeries
 from splinelib.inference.variance import Covariate
+from splinelib.noise.ar1 import SerialNoise
 from splinelib.noise.series import MONTHS, Series
 from splinelib.solvers.posterior import Points
 
@@ -68,6 +70,10 @@ class WorkingFit:
     trend: Callable[[str], Trend] = _not_given
     refit_under: Callable[[SerialFinding, Floats | None], "Mixture"] = _not_given
     """For any weights, the posterior under the noise that was found, less its features."""
+    subjects: Callable[[], list[SubjectSeries]] = list
+    """The series that the subjects of any random effects have."""
+    refit_with: Callable[[Floats, SerialNoise], Refit] = _not_given
+    """For a fit with `subjects`: its model under these weights and this noise."""
     clocks: Container[str] = ()
     """Those of `times` that hold time stamps."""
     is_curve: bool = False
@@ -81,10 +87,14 @@ class WorkingFit:
         return [time for time in self.times if len(distinct[time]) >= LEAST_CELLS]
 
     def looks_like_time(self, time: str) -> bool:
-        """It holds time stamps, or is evenly spaced, or is the only column and is not skewed."""
-        gaps = np.diff(self.series[time].without_near_ties.distinct)
+        """It holds time stamps, or is evenly sampled, or is the only column and is not skewed."""
+        series = self.series[time].without_near_ties
+        gaps = series.gaps
         median = np.median(gaps)
         is_even = median <= MONTHS * gaps.min()  # in half the gaps, as readings may be missing
+        if series.firsts is not None:  # A rounded measurement is even too, but unevenly filled.
+            counts = np.diff(series.firsts, append=len(series.x))
+            is_even &= np.median(np.abs(counts - np.median(counts))) <= np.median(counts) / 10
         is_lone = len(self.testable_times) == 1 and gaps.mean() <= 2 * median
         return bool(time in self.clocks or is_even or is_lone)
 

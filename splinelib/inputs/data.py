@@ -10,6 +10,7 @@ from splinelib.arrays import Array, Floats, extent
 from splinelib.inputs.axis import Axis
 from splinelib.inputs.columns import (
     MissingError,
+    as_array,
     as_column,
     as_numbers,
     check_same_order,
@@ -22,7 +23,10 @@ from splinelib.inputs.options import check_choice
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """A private copy of checked rows. `x` is `given_x` as floats along `axis`."""
+    """A private copy of checked rows. `x` is `given_x` as floats along `axis`.
+
+    `kept` marks them among the user's rows if ``missing="drop"`` was given, and is otherwise None.
+    """
 
     x: Floats
     y: Floats
@@ -45,6 +49,18 @@ class Data:
         positive = weights > 0
         return self.x[positive], self.y[positive], weights[positive]
 
+    def encode(self, values: ArrayLike, name: str) -> Floats:
+        """New positions along x. A missing one is NaN if the fit dropped those, or else refused."""
+        if self.kept is None:
+            return self.axis.read(values, name)
+        array = as_array(values, name)
+        array = array[:, 0] if array.ndim == 2 and array.shape[1] == 1 else array
+        if (absent := find_missing(array, name)) is None:
+            return self.axis.encode(array, name)
+        x = np.full(array.shape, np.nan)
+        x[~absent] = self.axis.encode(array[~absent], name)
+        return x
+
     def refuse(self, wrong: Array, name: str, what: str, remedy: str) -> None:
         """Raise if any row is `wrong`. Positions count the user's rows, dropped ones too."""
         if wrong.any():
@@ -53,10 +69,40 @@ class Data:
             raise ValueError(f"{name} has {located(wrong, what)}; {remedy}.")
 
 
+class Shape(tuple[int, ...]):
+    """The shape of some new points. Answers are to be NaN where the flat mask `missing` says."""
+
+    missing: Array | None = None
+
+
+def with_missing(shape: tuple[int, ...], more: Array) -> tuple[int, ...]:
+    """The shape, with these points missing too."""
+    if not more.any():
+        return shape
+    result, before = Shape(shape), shape.missing if isinstance(shape, Shape) else None
+    result.missing = more if before is None else more | before
+    return result
+
+
+def without_missing(
+    columns: list[Floats], stand_ins: list[float]
+) -> tuple[list[Floats], tuple[int, ...]]:
+    """Flat columns in which each point that has a NaN repeats a complete one, and their shape.
+
+    A repeated point changes no band. If none is complete, they all get the `stand_ins`.
+    """
+    flat = [column.ravel() for column in columns]
+    if (missing := np.any(np.isnan(flat), axis=0)).any():
+        if not missing.all():
+            stand_ins = [column[missing.argmin()] for column in flat]
+        flat = [np.where(missing, *pair) for pair in zip(stand_ins, flat, strict=True)]
+    return flat, with_missing(columns[0].shape, missing)
+
+
 def check_rows(
     given: Mapping[str, ArrayLike | None], missing: str
 ) -> tuple[dict[str, Array], Array | None]:
-    """Columns of equal length with nothing missing, and a mask of the rows kept (None for all)."""
+    """Columns of equal length with nothing missing, and with "drop" a mask of those kept."""
     check_choice(missing, "missing", ("raise", "drop"))
     columns = {name: as_column(v, name) for name, v in given.items() if v is not None}
     if len(set(map(len, columns.values()))) > 1:
@@ -83,6 +129,8 @@ def check_rows(
             )
     if kept is not None:
         columns = {name: column[kept] for name, column in columns.items()}
+    elif missing == "drop":
+        kept = np.ones(len(next(iter(columns.values()))), bool)
     return columns, kept
 
 

@@ -27,15 +27,19 @@ class Levels(Axis):
     def _codes(self) -> dict[Hashable, int]:
         return {label: code for code, label in enumerate(self.labels)}
 
-    def read(self, values: Any, name: str, allow_unseen: bool = False) -> Floats:
-        """The codes of labels. With `allow_unseen`, a new or missing label has the code UNSEEN."""
+    def read(
+        self, values: Any, name: str, allow_unseen: bool = False, allow_missing: bool = False
+    ) -> Floats:
+        """The codes of labels. With `allow_unseen`, a new or missing label has the code UNSEEN.
+        Otherwise, with `allow_missing`, a missing one has NaN."""
         codes, labels = factorize(values, name)
-        if not allow_unseen and np.isnan(codes).any():
+        if not (allow_unseen or allow_missing) and np.isnan(codes).any():
             raise MissingError(f"{name} has {located(np.isnan(codes), 'missing')}", "remove those.")
         self._check_spelling(labels, name)
         if not allow_unseen and (new := [label for label in labels if label not in self._codes]):
             raise unseen_error(name, new, self.labels)
-        known = np.array([self._codes.get(label, UNSEEN) for label in labels] + [UNSEEN])
+        for_missing = UNSEEN if allow_unseen else np.nan
+        known = np.array([self._codes.get(label, UNSEEN) for label in labels] + [for_missing])
         return np.asarray(known[np.nan_to_num(codes, nan=-1).astype(np.intp)])
 
     def knows(self, values: Any) -> bool:

@@ -76,6 +76,10 @@ def check_smoothness(lam: object, df: object, criterion: object, blocks: object)
 
 
 def check_noise(noise: object, smoothness: Smoothness) -> str:
+    if not isinstance(noise, str) and hasattr(noise, "column"):
+        raise TypeError(
+            'sl.ar1 names columns, so it is for additive_model. Along one x, use noise="ar1".'
+        )
     if check_choice(noise, "noise", NOISES) == "ar1":
         check_criterion(smoothness, 'noise="ar1"')
     return str(noise)

@@ -1,6 +1,7 @@
 """Check a table with several columns of x, and match new points to its columns."""
 
 import itertools
+import math
 import re
 from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass
@@ -12,8 +13,15 @@ from numpy.typing import ArrayLike
 
 from splinelib.arrays import Array, Floats
 from splinelib.inputs.axis import Axis
-from splinelib.inputs.columns import as_numbers, check_same_order, complete, listed
-from splinelib.inputs.data import Data, check_rows, label_of
+from splinelib.inputs.columns import (
+    as_array,
+    as_numbers,
+    check_same_order,
+    complete,
+    find_missing,
+    listed,
+)
+from splinelib.inputs.data import Data, check_rows, label_of, without_missing
 from splinelib.inputs.levels import Levels, factorize, holds_labels, is_categorical, unseen_error
 
 TableLike = Any
@@ -59,7 +67,7 @@ class Table:
         is_matrix = type(new) is np.ndarray and new.shape[1:] == (len(self.columns),)
         if is_matrix and self._is_plain and new.dtype == float and np.isfinite(new).all():
             return list(new.T.copy()), new.shape[:1]
-        given = self._matched(new, argument)
+        given = self.matched(new, argument)
         mentions = {name: _mention(argument, name, self.named) for name in self.columns}
         check_same_order({mentions[name]: value for name, value in given.items()})
         columns = [self._encode(name, given.get(name), mentions[name]) for name in self.columns]
@@ -70,6 +78,9 @@ class Table:
                 "Give one value of each per point, or a single value to hold a column fixed."
             )
         shape = shapes.pop()
+        if self.first.kept is not None:
+            whole = [np.broadcast_to(column, shape) for column in columns]
+            return without_missing(whole, [x[0] for x in self.x])
         return [c.ravel() if c.ndim else np.full(shape, c).ravel() for c in columns], shape
 
     @cached_property
@@ -78,7 +89,8 @@ class Table:
         is_numbers = all(data.axis == Axis() for data in self.columns.values())
         return is_numbers and not (self.unused or self.factors or self.optional)
 
-    def _matched(self, new: TableLike, argument: str) -> dict[Hashable, Any]:
+    def matched(self, new: TableLike, argument: str) -> dict[Hashable, Any]:
+        """The columns of new points that the fit uses, as they were given."""
         names = list(self.columns)
         given = _named_columns(new, argument)
         may_be_row = given is None and self.named and hasattr(new, "keys")
@@ -119,14 +131,13 @@ class Table:
         if name in self.optional and value is None:
             return np.array(-np.inf)  # This is no group's code.
         if isinstance(data.axis, Levels):
-            return data.axis.read(value, mention, name in self.optional)
+            return data.axis.read(value, mention, name in self.optional, data.kept is not None)
         if is_categorical(value) and name in (*self.factors, *self.optional):
             value = np.asarray(value)
-        given = complete(value, mention)
-        x = data.axis.encode(given, mention)
-        if name in self.factors and (new := ~np.isin(x, data.x)).any():
-            known = np.unique(data.given_x).tolist()
-            raise unseen_error(mention, np.unique(given[new]).tolist(), known)
+        x = data.encode(value, mention)
+        if name in self.factors and (new := ~np.isin(x, data.x) & ~np.isnan(x)).any():
+            unseen = np.unique(as_array(value, mention).reshape(x.shape)[new]).tolist()
+            raise unseen_error(mention, unseen, np.unique(data.given_x).tolist())
         return x
 
     def per_column(self, value: Any, option: str, default: Any = None) -> list[Any]:
@@ -154,16 +165,21 @@ def check_table(
     table: TableLike, argument: str, y: ArrayLike, weights: ArrayLike | None, missing: str
 ) -> Table:
     """Check the arguments that every fit of y on several x shares."""
-    return check_model_table(table, argument, y, weights, None, missing, None)[0]
+    return check_model_table(table, argument, y, weights, {}, missing, None)[0]
 
 
 @dataclass(frozen=True)
 class Roles:
-    """How a model uses its columns. If it names none, it uses all, each as what it holds."""
+    """How a model uses its columns. If its terms name none, it uses all, each as what it holds.
+
+    `times` and `subjects` are for its noise. New points need not have those, unless a term does.
+    """
 
     numbers: Collection[Hashable] = ()
     factors: Collection[Hashable] = ()
     random: Collection[Hashable] = ()
+    times: Collection[Hashable] = ()
+    subjects: Collection[Hashable] = ()
 
 
 def check_model_table(
@@ -171,29 +187,45 @@ def check_model_table(
     argument: str,
     y: ArrayLike,
     weights: ArrayLike | None,
-    exposure: ArrayLike | None,
+    extra: Mapping[str, ArrayLike | None],
     missing: str,
     roles: Roles | None,
-) -> tuple[Table, Floats | None]:
-    """The table and the exposures. Without `roles`, every column must hold numbers or times."""
+) -> tuple[Table, dict[str, Floats]]:
+    """The table, and any `extra` numeric columns. Those, y and the weights may be given by name.
+
+    Without `roles`, every column must hold numbers or times.
+    """
     if table is None or y is None:
         raise TypeError(f"{argument if table is None else 'y'} is None; give an array of values.")
     given, named = columns_of(table, argument)
-    groups = [*roles.factors, *roles.random] if roles else []
-    used = [*roles.numbers, *groups] if roles else []
-    if absent := [repr(name) for name in dict.fromkeys(used) if name not in given]:
+    others = {"y": y, "weights": weights, **extra}
+    by_name = {option: name for option, name in others.items() if isinstance(name, str)}
+    takes_labels, roles = roles is not None, roles or Roles()
+    in_terms = [*roles.numbers, *roles.factors, *roles.random]
+    in_noise = [*roles.times, *roles.subjects]
+    naming = {"terms": in_terms, "noise": in_noise} | {k: [name] for k, name in by_name.items()}
+    for option, names in naming.items():
+        if absent := [repr(name) for name in dict.fromkeys(names) if name not in given]:
+            raise ValueError(
+                f"{option} names {listed(absent)}, but the columns of {argument} are "
+                f"{listed(list(map(repr, given)), 20)}; use those names."
+            )
+    if by_name.get("y") in in_terms and "y" in by_name:
+        raise ValueError(f"y is the column {y!r}, so no term can use that column too.")
+    used = in_terms or [n for n in given if n not in (*by_name.values(), *roles.subjects)]
+    if not used:
         raise ValueError(
-            f"terms names {listed(absent)}, but the columns of {argument} are "
-            f"{listed(list(map(repr, given)), 20)}; use those names."
+            f"{argument} has no columns but {listed(list(map(repr, given)))}; add an x."
         )
-    unused = tuple(j for j, name in enumerate(given) if used and name not in used)
-    mentions = {n: _mention(argument, n, named) for n in given if not used or n in used}
+    unused = tuple(j for j, name in enumerate(given) if name not in (*used, *in_noise))
+    mentions = {n: _mention(argument, n, named) for n in given if n in (*used, *in_noise)}
     wanted = {mention: given[name] for name, mention in mentions.items()}
-    wanted |= {"y": y, "weights": weights, "exposure": exposure}
+    wanted |= others | {option: given[name] for option, name in by_name.items()}
     check_same_order(wanted if named else {argument: table} | wanted)
     labels = {}
     for name, mention in mentions.items():
-        if roles and name not in roles.numbers and holds_labels(given[name], mention, bool(used)):
+        may_be_labels = takes_labels and name not in (*roles.numbers, *roles.times)
+        if may_be_labels and holds_labels(given[name], mention, name in (*in_terms, *in_noise)):
             wanted[mention], labels[name] = factorize(given[name], mention)
     rows, kept = check_rows(wanted, missing)
     response, row_weights = as_numbers(rows["y"], "y"), rows.get("weights")
@@ -202,7 +234,7 @@ def check_model_table(
             f"{argument} has no rows{' whose weights are not zero' * (weights is not None)}"
             f"{' once missing rows are dropped' * (kept is not None)}; give data to fit."
         )
-    columns = {}
+    columns, y_label = {}, by_name.get("y", label_of(y, "y"))
     for name, mention in mentions.items():
         values = rows[mention].copy()
         if name in labels:  # A label that only dropped rows had is no level.
@@ -213,11 +245,29 @@ def check_model_table(
             axis = Axis.of(values)
             x = axis.encode(values, mention)
         label = str(name) if named else mention
-        columns[name] = Data(x, response, row_weights, values, axis, kept, label, label_of(y, "y"))
-    roles = roles or Roles()
-    optional = [n for n in roles.random if n not in roles.factors and n not in roles.numbers]
-    checked = Table(argument, columns, named, unused, tuple(roles.factors), tuple(optional))
-    return checked, None if exposure is None else as_numbers(rows["exposure"], "exposure")
+        columns[name] = Data(x, response, row_weights, values, axis, kept, label, y_label)
+    needed = [*roles.numbers, *roles.factors] if in_terms else used
+    optional = tuple(name for name in mentions if name not in needed)
+    checked = Table(argument, columns, named, unused, tuple(roles.factors), optional)
+    return checked, {name: as_numbers(rows[name], name) for name in extra if name in rows}
+
+
+def per_point(
+    value: Any, option: str, new: TableLike, shape: tuple[int, ...], allow_missing: bool
+) -> Floats:
+    """A number for each new point: from one for all, one for each, or the name of their column."""
+    if isinstance(value, str):
+        columns = _named_columns(new, "new") or {}
+        if value not in columns:
+            raise ValueError(f"{option} names {value!r}, but the new points have no such column.")
+        value = columns[value]
+    values = as_numbers((as_array if allow_missing else complete)(value, option), option)
+    find_missing(values, option)  # which refuses infinities
+    if values.size not in (1, math.prod(shape)):
+        raise ValueError(
+            f"{option} has shape {values.shape}; give one value, or one for each point."
+        )
+    return np.broadcast_to(values.ravel(), math.prod(shape))
 
 
 def columns_of(table: TableLike, argument: str) -> tuple[dict[Hashable, Any], bool]:

@@ -1,9 +1,11 @@
 """AR(1) noise along one ordering of the rows, as in chapters 11 and 20.
 
-Readings that are k median gaps apart have the correlation ρᵏ.
+Readings that are k median gaps apart have the correlation ρᵏ. Those of different subjects have none
+(chapter 22).
 """
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,25 +15,72 @@ from splinelib.arrays import Floats, Indices
 from splinelib.noise.series import Series
 from splinelib.noise.whitener import Whitener
 from splinelib.terms.arrow import Gram
-from splinelib.terms.design import Design
+from splinelib.terms.design import Design, GramSums
 
 _ENTRIES_AT_ONCE = 1 << 19
 # Closer readings count as this many median gaps apart, so that 1 - φ² keeps its digits.
 _LEAST_STEP = 1e-8
 
 
-def steps_between(times: Floats, by_rank: bool = False) -> Floats:
-    """The distances between rising times, in median gaps; `by_rank` counts each as one."""
-    gaps = np.diff(times)
+@dataclass(frozen=True)
+class AR1:
+    """What :func:`ar1` returns."""
+
+    column: Hashable
+    by: Hashable | None = None
+
+
+def ar1(column: Hashable, *, by: Hashable | None = None) -> AR1:
+    """AR(1) noise along a column, to be given to :func:`additive_model` as `noise`.
+
+    Rows that are k median gaps apart have the correlation ρᵏ, and REML chooses ρ with the λs. The
+    order of the rows plays no part. No term need use either column.
+
+    Parameters
+    ----------
+    column : str, or int if the columns have no names
+        Numbers or time stamps.
+    by : str, optional
+        The labels of subjects. Each has a series of its own, independent of the others, and all
+        share one ρ. Time is linear in the number of rows.
+
+    Examples
+    --------
+    >>> import splinelib as sl
+    >>> noise = sl.ar1("time_days", by="chick")
+    >>> terms = [sl.smooth("time_days")]
+    >>> fit = sl.additive_model(sl.datasets.chick_weight(), "weight_g", terms=terms, noise=noise)
+    >>> round(fit.rho, 2)
+    0.98
+    """
+    for name in column, by:
+        if not isinstance(name, Hashable) or column is None:
+            raise TypeError(
+                f"ar1 takes the name or position of a column; got a {type(name).__name__}."
+            )
+    if column == by:
+        raise ValueError(f"{column!r} cannot both name the subjects and order their rows.")
+    return AR1(column, by)
+
+
+def steps_between(gaps: Floats, by_rank: bool = False) -> Floats:
+    """`Series.gaps` over their median; `by_rank` counts each as one. Infinite ones stay so."""
     if by_rank:
-        return np.ones(len(gaps))
-    return np.asarray(np.maximum(gaps / np.median(gaps[gaps > 0]), _LEAST_STEP))
+        return np.where(np.isinf(gaps), np.inf, 1.0)
+    return np.asarray(np.maximum(gaps / np.median(gaps[np.isfinite(gaps)]), _LEAST_STEP))
 
 
-def span_in_gaps(times: Floats, by_rank: bool = False) -> float:
-    """The distance from the first time to the last, in median gaps."""
-    gaps = np.diff(times)
+def span_in_gaps(gaps: Floats, by_rank: bool = False) -> float:
+    """The distance from the first time to the last, in median gaps, added up over any subjects."""
+    gaps = gaps[np.isfinite(gaps)]
     return len(gaps) if by_rank else min(float(gaps.sum() / np.median(gaps)), 1e12)
+
+
+def within_tie_ratio(series: Series, residuals: Floats, weights: Floats) -> float:
+    """The residuals' variance within ties over that of their means; at most 1."""
+    means, totals, within = series.merged(residuals, weights)
+    tied, between = len(residuals) - len(means), float(np.mean(totals * means**2))
+    return min(max(within / tied / between, 1e-6), 1.0) if tied and between else 1.0
 
 
 def largest_z(span: float) -> float:
@@ -61,7 +110,7 @@ class SerialNoise:
 
     @cached_property
     def _whitener(self) -> Whitener:
-        phi = np.append(0.0, self.rho ** steps_between(self.series.distinct, self.by_rank))
+        phi = np.append(0.0, self.rho ** steps_between(self.series.gaps, self.by_rank))
         return Whitener(np.zeros(len(phi)), np.sqrt(self._totals), phi, self.share)
 
     @cached_property
@@ -80,7 +129,18 @@ class SerialNoise:
 
     def describe(self, along: str) -> str:
         where = "between neighbours" if self.by_rank else "across the median gap"
-        return f"AR(1) along {along}, correlation {self.rho:.3f} {where}"
+        return f"AR(1) along {along}, correlation {self.share * self.rho:.3f} {where}"
+
+    def innovations(self, values: Floats) -> Floats:
+        """A value for each row, such that they are independent with variance 1 if Σ is right."""
+        means, order = self.series.merged(values, self.weights)[0], self.series.order
+        sizes, roots = np.diff(self._starts), np.sqrt(self.weights[order])
+        between = (self._whitener.times(means) / np.sqrt(self._totals)).repeat(sizes)
+        result = np.empty(len(values))
+        result[order] = roots * (
+            between + (values[order] - means.repeat(sizes)) / self.tie_ratio**0.5
+        )
+        return result
 
     def precision_times(self, values: Floats) -> Floats:
         order, sizes, totals = self.series.order, np.diff(self._starts), self._totals[:, None]
@@ -95,21 +155,21 @@ class SerialNoise:
         return result.reshape(values.shape)
 
     def gram(self, design: Design) -> Gram:
-        """XᵀΣ⁻¹X, from the whitened rows of a few times at once."""
-        starts, size, count = self._starts, design.size, len(self._totals)
+        """XᵀΣ⁻¹X, from the whitened rows of a few times at once.
+
+        Any block of random effects must belong to whole subjects, so that whitening mixes none.
+        """
+        starts, count, effects = self._starts, len(self._totals), design.effects
         rows, has_ties = np.arange(design.rows)[self.series.order], count < design.rows
-        total, between, state = np.zeros((size, size)), np.zeros((size, size)), np.zeros(3 * size)
-        step = max(_ENTRIES_AT_ONCE // design.raw_size, 64)
+        width = design.shared_size + (len(effects.values) if effects else 0)
+        sums, state = GramSums(design), np.zeros(3 * width)
+        step = max(_ENTRIES_AT_ONCE // max(design.raw_size, width), 64)
         for first in range(0, count, step):
             edges, times = starts[first : first + step + 1], slice(first, first + step)
-            some, sizes = rows[edges[0] : edges[-1]], np.diff(edges)
-            groups = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
-            sums = design.part(some).sums(groups, len(sizes), self.weights[some])
-            means = sums / self._totals[times, None]
-            whitened = self._whitener.times(means, times, state)
-            total += whitened.T @ whitened
-            if has_ties:
-                between += means.T @ sums
-        if has_ties:
-            total += (design.gram(self.weights).shared - between) / self.tie_ratio
-        return Gram(total)
+            some, totals = rows[edges[0] : edges[-1]], self._totals[times, None]
+            shares = self.weights[some] / totals[:, 0].repeat(np.diff(edges))
+            means, groups = design.part(some).run_sums(edges - edges[0], shares)
+            sums.add(self._whitener.times(means, times, state), groups, 1.0)
+            if has_ties:  # The scatter within ties is the whole, less that between them.
+                sums.add(means * np.sqrt(totals), groups, -1 / self.tie_ratio)
+        return sums.plus(design.gram(self.weights), 1 / self.tie_ratio) if has_ties else sums.gram

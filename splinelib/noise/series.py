@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from splinelib.arrays import Floats, Indices, extent
+from splinelib.arrays import Array, Floats, Indices, extent
 
 _NEARLY_TIED = 1e-3
 MONTHS = 31.5 / 28
@@ -14,11 +14,16 @@ MONTHS = 31.5 / 28
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """An ordering of the rows. `firsts` is where each run of tied x starts; None with no ties."""
+    """An ordering of the rows. `firsts` is where each run of tied x starts; None with no ties.
+
+    With several subjects the order is by subject and then by x. `restarts` then marks the gaps
+    between distinct points at which a new subject begins.
+    """
 
     order: Indices | slice
     x: Floats
     firsts: Indices | None
+    restarts: Array | None = None
 
     @classmethod
     def along(cls, x: Floats) -> "Series":
@@ -26,6 +31,25 @@ class Series:
         x = x[order]
         rises = x[1:] > x[:-1]
         return cls(order, x, None if rises.all() else np.flatnonzero(np.append(True, rises)))
+
+    @classmethod
+    def within(cls, x: Floats, subjects: Floats) -> "Series":
+        order = np.lexsort((x, subjects))
+        x, is_other = x[order], np.diff(subjects[order]) != 0
+        moves = is_other | (x[1:] > x[:-1])
+        firsts = None if moves.all() else np.flatnonzero(np.append(True, moves))
+        return cls(order, x, firsts, is_other[moves])
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """From each distinct x to the next; infinity if that is another subject's."""
+        gaps = np.diff(self.distinct)
+        return gaps if self.restarts is None else np.where(self.restarts, np.inf, gaps)
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """How many distinct x each subject has."""
+        return np.diff(np.flatnonzero(np.isinf(np.pad(self.gaps, 1, constant_values=np.inf))))
 
     @cached_property
     def distinct(self) -> Floats:

@@ -16,13 +16,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from splinelib import progress
-from splinelib.arrays import Floats, read_only
+from splinelib.arrays import Array, Floats, read_only
 from splinelib.inference.likelihood_ratio import f_tail
+from splinelib.inference.slopes import mean_slope
+from splinelib.inference.student import multiplier
+from splinelib.inputs.columns import listed
+from splinelib.inputs.options import check_fraction
 from splinelib.inputs.table import TableLike
 from splinelib.plotting import draw_panels
 from splinelib.results.base import AT_CAP, shaped
 from splinelib.results.model import ModelFit
-from splinelib.results.model_summary import Coefficient, aligned, p_text
+from splinelib.results.model_summary import Coefficient, aligned, as_columns, p_text
 from splinelib.results.terms import GroupTerm, term_result
 
 if TYPE_CHECKING:
@@ -33,8 +37,8 @@ if TYPE_CHECKING:
 class AdditiveFit(ModelFit):
     """An intercept plus a sum of terms. Call it on new rows for the mean of y there.
 
-    With an exposure the mean is a rate for one unit. Intervals are formed on the scale of the
-    link, so they keep to the values that a mean can take.
+    The mean is for an exposure of 1 and an offset of 0, unless others are given. Intervals are
+    formed on the scale of the link, so they keep to the values that a mean can take.
 
     Attributes
     ----------
@@ -46,20 +50,23 @@ class AdditiveFit(ModelFit):
     family, noise : str
         As they were given.
     theta : float or None
-        For the negative binomial family, the θ in its variance μ + μ²/θ.
+        The negative binomial's θ, the Tweedie's power p, or the beta's precision.
     rho, time : float and str, or None
         With ``noise="ar1"``, the correlation of the noise across the median gap, and the column
         (or "the row order") along which it runs.
+    subject : str or None
+        The column that was given to :func:`ar1` as `by`.
     """
 
     @property
     def lam(self) -> Floats:
-        """Each term's λ in its own units: two for a tensor product; infinity if it has none."""
+        """Each term's λ in its own units: two for a tensor product, three for random curves, one
+        more with `select`, and infinity if it has none."""
         return read_only(np.concatenate([self._term_lams(j) for j in range(len(self._criteria))]))
 
     @cached_property
     def terms(self) -> Mapping[Hashable, Any]:
-        """Each :class:`Term`, :class:`TensorTerm` or :class:`GroupTerm`, by its name."""
+        """Each :class:`Term`, :class:`TensorTerm`, :class:`GroupTerm` or :class:`FunctionTerm`."""
         terms = self._terms.terms
         return MappingProxyType({term.name: term_result(self, j) for j, term in enumerate(terms)})
 
@@ -68,8 +75,9 @@ class AdditiveFit(ModelFit):
         """The intercept, each straight term's slope, and each level of a factor less its first
         level.
 
-        The keys are such as ``"intercept"``, ``"year"`` and ``"sex=male"``. Terms are centred, so
-        the intercept is the mean over the rows and not, as in R, the value at each first level.
+        The keys are such as ``"intercept"``, ``"year"``, ``"sex=male"`` and, for an interaction,
+        ``"diet=2:sex=male"``. Terms are centred, so the intercept is the mean over the rows and
+        not, as in R, the value at each first level.
         """
         covariance, scale, dof = self._error
 
@@ -83,8 +91,12 @@ class AdditiveFit(ModelFit):
         for j, (term, span) in enumerate(zip(self._terms.terms, self._terms.spans, strict=True)):
             label = self._term_label(j)
             if term.is_factor:
-                for k, level in enumerate(self.terms[term.name].levels[1:]):
-                    table[f"{label}={level}"] = coefficient(span.start + k)
+                levels = self.terms[term.name]._given_rows()
+                names = [self._table.columns[name].x_label for name in levels]
+                for k, row in enumerate(np.asarray(term.transform).argmax(axis=0).tolist()):
+                    parts = zip(names if len(names) > 1 else [label], levels.values(), strict=True)
+                    key = ":".join(f"{name}={labels[row]}" for name, labels in parts)
+                    table[key] = coefficient(span.start + k)
             elif (
                 term.is_curve
                 and term.size == 1
@@ -96,21 +108,50 @@ class AdditiveFit(ModelFit):
                 table[label + " (slope)" * (label in table)] = coefficient(span.start, float(slope))
         return MappingProxyType(table)
 
-    @cached_property
-    def aic(self) -> float:
-        """Akaike's criterion, -2 log likelihood + 2 df, where σ, θ or ρ adds one df; lower is
-        better.
+    def coefficient_table(self, level: float = 0.95) -> dict[str, Array]:
+        """:attr:`coefficients` with their intervals, as columns for a DataFrame.
 
-        It takes the λs as known, and so leans a little toward the larger of two models. It also
-        takes the family at its word. For overdispersed counts, compare negative binomial models.
-        Amounts and shares that are no counts have no likelihood in a family for counts, and so give
-        NaN.
+        They are on the scale of the link, so the exponential of an estimate and of its limits is a
+        ratio of means, or of odds.
         """
-        if self._is_quasi:
-            return math.nan
-        if self.rho is not None:
-            return -2 * self._serial_log_likelihood() + 2 * (self.df + 2)
-        return -2 * self._log_likelihood + 2 * (self.df + self._family.extra_df)
+        errors = multiplier(check_fraction(level, "level"), self._error[2])
+        return as_columns(
+            [
+                {"coefficient": name, "estimate": estimate, "standard_error": error}
+                | {
+                    "lower": estimate - errors * error,
+                    "upper": estimate + errors * error,
+                    "p_value": p_value,
+                }
+                for name, (estimate, error, p_value) in self.coefficients.items()
+            ]
+        )
+
+    @progress.reported
+    def table(self, new: TableLike = None, level: float = 0.95) -> dict[Any, Array]:
+        """A row for each term, with its df, tests and concurvity, as columns for a DataFrame.
+
+        Given `new` points, it is instead the mean at each, with its standard error and interval.
+        Each of :attr:`terms` has a `table` of its own values.
+
+        Examples
+        --------
+        >>> import splinelib as sl
+        >>> fit = sl.additive_model(sl.datasets.wage(), "wage_kusd", terms=[sl.smooth("age_years")])
+        >>> list(fit.table())
+        ['term', 'df', 'p_value', 'nonlinear_p_value', 'concurvity']
+        >>> list(fit.table({"age_years": [30, 50]}))
+        ['age_years', 'estimate', 'standard_error', 'lower', 'upper']
+        """
+        if new is not None:
+            return super().table(new, level)
+        return as_columns(
+            [
+                {"term": self._term_label(j), "df": max(term.df, 0.0), "p_value": term.p_value}
+                | {"nonlinear_p_value": term._test.nonlinear_p_value, "concurvity": term.concurvity}
+                for j, term in enumerate(self.terms.values())
+            ]
+        )
 
     @cached_property
     def deviance_explained(self) -> float:
@@ -118,15 +159,48 @@ class AdditiveFit(ModelFit):
         constant = self._family.null_deviance(self._response)
         return 1 - self._deviance / constant if constant > 0 else math.nan
 
-    def linear_predictor(self, new: TableLike) -> Any:
+    def __call__(self, new: TableLike, *, exposure: Any = None, offset: Any = None) -> Any:
+        """The mean of y at new points.
+
+        An array has the columns along its last axis, and one point gives a float. A dict or
+        DataFrame is matched by name, its other columns are ignored, and a single value in a
+        dict holds that column fixed. If the fit was made with ``missing="drop"``, a point with a
+        missing value gives NaN. `exposure` and `offset` are each one value, one for each point, or
+        the name of a column of `new`.
+        """
+        if exposure is None and offset is None:
+            return super().__call__(new)
+        return self._mean_given(*self._read_given(new, "new", exposure, offset))
+
+    @progress.reported
+    def standard_error(self, new: TableLike, *, exposure: Any = None, offset: Any = None) -> Any:
+        """The Bayesian standard error of the mean at new points."""
+        return self._error_given(*self._read_given(new, "new", exposure, offset))
+
+    @progress.reported
+    def interval(
+        self,
+        new: TableLike,
+        level: float = 0.95,
+        *,
+        kind: str = "pointwise",
+        exposure: Any = None,
+        offset: Any = None,
+    ) -> tuple[Any, Any]:
+        """Lower and upper ends of an interval at new points. See :meth:`Fit.interval`."""
+        if exposure is None and offset is None:
+            return super().interval(new, level, kind=kind)
+        return self._interval_given(*self._read_given(new, "new", exposure, offset), level, kind)
+
+    def linear_predictor(self, new: TableLike, *, exposure: Any = None, offset: Any = None) -> Any:
         """The sum of the terms at new points: the log of a rate, the log odds, or the mean."""
-        x, shape = self._read(new)
-        return shaped(self._linear_predictor(x), shape)
+        x, shape, shift = self._read_given(new, "new", exposure, offset)
+        return shaped(self._linear_predictor(x) + shift, shape)
 
     def prediction_interval(
-        self, new: TableLike, level: float = 0.95, *, size: ArrayLike = 1
+        self, new: TableLike, level: float = 0.95, *, size: ArrayLike = 1, offset: Any = None
     ) -> tuple[Any, Any]:
-        """Limits for a new count on the exposure `size`, or for the share of `size` new trials.
+        """Limits for a new y on the exposure `size`, or for the share of `size` new trials.
 
         ``interval(kind="prediction")`` is this with a size of 1, and serves Gaussian models too.
         For a new level of a random effect, both include the variation between levels. Counts are
@@ -134,20 +208,62 @@ class AdditiveFit(ModelFit):
         """
         if self._family.is_least_squares:
             raise ValueError('For a Gaussian model, use interval(new, kind="prediction").')
-        return self._prediction_interval(*self._read(new), level, size)
+        x, shape, shift = self._read_given(new, "new", None, offset)
+        return self._prediction_interval(x, shape, level, size, shift)
+
+    @progress.reported
+    def slope(
+        self,
+        new: TableLike,
+        column: Hashable,
+        level: float = 0.95,
+        *,
+        exposure: Any = None,
+        offset: Any = None,
+    ) -> tuple[Any, Any, Any]:
+        """The slope of the mean of y in one column, and the two ends of its pointwise interval.
+
+        It is in the units of y for one unit of `column`, or for a day, with the other columns held
+        as in `new`. Every term in that column counts. A term's own derivative is on the scale of
+        the link instead.
+
+        Examples
+        --------
+        >>> import splinelib as sl
+        >>> terms = [sl.smooth("age_years"), sl.linear("glucose")]
+        >>> risk = sl.additive_model(sl.datasets.pima(), "diabetic", terms=terms, family="binomial")
+        >>> [round(v, 3) for v in risk.slope({"age_years": 45, "glucose": 120}, "glucose")]
+        [0.009, 0.005, 0.012]
+        """
+        numeric = [self.columns[place] for place in self._estimate.columns[0].values()]
+        if column not in numeric:
+            raise ValueError(
+                f"A slope needs a numeric column of some term, and {column!r} is none of "
+                f"{listed(list(map(repr, numeric)), 20)}. To compare levels, use contrast."
+            )
+        x, shape, shift = self._read_given(new, "new", exposure, offset)
+        place, errors = (
+            self.columns.index(column),
+            multiplier(check_fraction(level, "level"), self._band.dof),
+        )
+        slope, error = mean_slope(self._estimate, self._band, self._family, x, place, shift)
+        limits = slope - errors * error, slope + errors * error
+        return shaped(slope, shape), shaped(limits[0], shape), shaped(limits[1], shape)
 
     def plot(self, axes: Sequence[Axes] | None = None, *, level: float | None = 0.95) -> list[Axes]:
         """Draw each term on an axes of its own.
 
         A curve has its band and partial residuals, a tensor product its contours, a factor each
-        level's interval, and random effects a normal quantile plot.
+        level's interval, and random effects a normal quantile plot. The curves share a y axis.
         """
         panels = [term._plot(level) for term in self.terms.values()]
         for panel, term in zip(panels, self.terms.values(), strict=True):
             own = self._terms.terms[term._index]
             panel.title = f"{own.name}, " * (own.level is not None) + f"df = {term.df:.1f}"
             panel.legend = False  # It would cover much of a small panel.
-        alike = [j for j, own in enumerate(self._terms.terms) if own.is_curve or own.is_factor]
+        alike = [
+            j for j, own in enumerate(self._terms.terms) if own.is_curve and own.kind.sums_to_one
+        ]
         return draw_panels(panels, axes, share_y=alike)
 
     @progress.reported

@@ -28,7 +28,7 @@ from splinelib.inference.band import Band
 from splinelib.inference.checks import Assumptions, examine
 from splinelib.inference.diagnostics import LOOK, Check
 from splinelib.inference.residuals import Residuals
-from splinelib.inputs.data import Data
+from splinelib.inputs.data import Data, Shape
 from splinelib.inputs.options import check_choice, check_fraction
 from splinelib.results.checks import Checks, report
 from splinelib.saving import files
@@ -123,7 +123,7 @@ class Result(Savable, ABC):
         """
         points, shape = self._read(new, "new")
         intervals.check_joint(math.prod(shape))
-        drawn = self._draws(points, derivative, count, seed)
+        drawn = masked(self._draws(points, derivative, count, seed), shape)
         return drawn.reshape(len(drawn), *shape)
 
     @progress.reported
@@ -150,7 +150,8 @@ class Result(Savable, ABC):
         eta, band = self._linear_predictor(points), self._band
         level, factor = check_fraction(level, "level"), band.factor(points)
         half_width = intervals.difference_half_width(factor, split, band.dof, level, kind)
-        estimate, shape = eta[:split] - eta[split:], np.broadcast_shapes(shape, other_shape)
+        estimate = masked(eta[:split], shape) - masked(eta[split:], other_shape)
+        shape = np.broadcast_shapes(shape, other_shape)
         low, high = estimate - half_width, estimate + half_width
         return shaped(estimate, shape), shaped(low, shape), shaped(high, shape)
 
@@ -186,6 +187,21 @@ class Result(Savable, ABC):
         entries = {"rows": rows, **self._details(), "df": f"{self.df:.2f}", **self._noise_summary()}
         lines = [f"  {name:<12}{value}" for name, value in entries.items()]
         return "\n".join([self._title[0].upper() + self._title[1:], *lines])
+
+    @staticmethod
+    def _tabulated(
+        at: dict[Any, Any], estimate: Any, error: Any, limits: tuple[Any, Any]
+    ) -> dict[Any, Array]:
+        """Flat columns of one length. A column of `at` keeps its name, if that is free."""
+        found = {
+            "estimate": estimate,
+            "standard_error": error,
+            "lower": limits[0],
+            "upper": limits[1],
+        }
+        given = {f"{name} (x)" if name in found else name: x for name, x in at.items()}
+        count = np.size(estimate)
+        return {name: np.resize(np.ravel(x), count) for name, x in (given | found).items()}
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """IPython's hook, so that a result displays as its summary."""
@@ -262,6 +278,13 @@ class OrderedFit(Result):
         return shaped(self._mean(eta), shape)
 
 
+def masked(values: Floats, shape: tuple[int, ...]) -> Floats:
+    """With NaN, along the last axis, for the new points that had a missing value."""
+    missing = shape.missing if isinstance(shape, Shape) else None
+    return values if missing is None else np.where(missing, np.nan, values)
+
+
 def shaped(values: Floats, shape: tuple[int, ...]) -> Any:
     """Values at new points in the shape that the points had: a float for a single one."""
+    values = masked(values, shape)
     return values.reshape(shape) if shape else float(values[0])

@@ -37,6 +37,10 @@ class LeastSquaresSpline(LeastSquaresCurve, SplineFit):
         return problem if self.rho is None else problem.with_rho(self.rho, self._by_rank)
 
     @property
+    def _solver_lam(self) -> float:
+        return self._spline.lam
+
+    @property
     def _median_gap(self) -> float:
         return self._problem.median_gap
 

@@ -18,7 +18,7 @@ from splinelib.bases.piecewise import Piecewise
 from splinelib.inference import intervals
 from splinelib.inference.checks import Assumptions
 from splinelib.inference.student import multiplier
-from splinelib.inputs.data import Data
+from splinelib.inputs.data import Data, without_missing
 from splinelib.inputs.options import check_choice, check_count, check_fraction, check_number
 from splinelib.plotting import Plot
 from splinelib.results import plots
@@ -119,6 +119,23 @@ class Fit(OrderedFit):
         else:
             raise ValueError('kind="prediction" is for a new y, which has no derivative.')
         return shaped(low, shape), shaped(high, shape)
+
+    def table(self, x_new: ArrayLike | None = None, level: float = 0.95) -> dict[str, Array]:
+        """The curve, its standard error and its pointwise interval, as columns for a DataFrame.
+
+        By default the points are those of the data, in input order.
+
+        Examples
+        --------
+        >>> import splinelib as sl
+        >>> hill = sl.datasets.hill()
+        >>> list(sl.smoothing_spline(hill["x"], hill["y"]).table([1, 5, 9]))
+        ['x', 'estimate', 'standard_error', 'lower', 'upper']
+        """
+        at: Any = self.x if x_new is None else x_new
+        return self._tabulated(
+            {self._data.x_label: at}, self(at), self.standard_error(at), self.interval(at, level)
+        )
 
     @property
     def x(self) -> Array:
@@ -244,14 +261,17 @@ class Fit(OrderedFit):
         return self._data
 
     def _read(self, x_new: ArrayLike, name: str = "x_new") -> tuple[Floats, tuple[int, ...]]:
-        x = self._data.axis.read(x_new, name)
-        return x if x.ndim == 1 else x.ravel(), x.shape
+        x = self._data.encode(x_new, name)
+        if self._data.kept is None:
+            return x if x.ndim == 1 else x.ravel(), x.shape
+        (flat,), shape = without_missing([x], [self._data.x[0]])
+        return flat, shape
 
     def _read_one(self, position: ArrayLike, name: str) -> float:
-        x, shape = self._read(position, name)
-        if shape:
-            raise ValueError(f"{name} must be one position; got shape {shape}.")
-        return float(x[0])
+        x = self._data.axis.read(position, name)
+        if x.shape:
+            raise ValueError(f"{name} must be one position; got shape {x.shape}.")
+        return float(x)
 
     def _linear_predictor(self, x: Floats) -> Floats:
         return self._curve(x)

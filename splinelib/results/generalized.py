@@ -1,4 +1,4 @@
-"""A fitted curve for counts or proportions."""
+"""A fitted curve for counts, amounts or shares."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from splinelib.inference.curve import BasisEstimate
 from splinelib.inference.residuals import Residuals
 from splinelib.inference.student import multiplier
 from splinelib.inputs.data import Data
-from splinelib.results.family import FamilyFit, with_offset
+from splinelib.results.family import FamilyFit
 from splinelib.results.least_squares import MeanCurve
 from splinelib.results.spline import LinkedSplineFit
 from splinelib.solvers.posterior import BasisPosterior
@@ -26,12 +26,14 @@ from splinelib.solvers.posterior import BasisPosterior
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
-    """A fit to counts or proportions. Calling it gives the mean: a rate or a probability.
+    """A fit to counts, amounts or shares. Calling it gives the mean of y.
 
     The spline itself is :meth:`linear_predictor`, and `coefficients` and `roughness` describe it.
     Intervals for the mean are formed on that scale, so they keep to the values that a mean can
     take. Among zero counts, the top of a band is held to what the zeros allow.
     Derivatives of the mean go up to the third, and their standard errors up to the first.
+    A mean is for an exposure of 1 and an offset of 0. A call, :meth:`standard_error` and
+    :meth:`interval` take others as `exposure` and `offset`: one value, or one for each point.
 
     Attributes
     ----------
@@ -39,7 +41,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
     noise : str
         With "auto", λ and the band allow for any dispersion other than 1 that the data show.
     theta : float or None
-        For the negative binomial family, the θ in its variance μ + μ²/θ.
+        The negative binomial's θ, the Tweedie's power p, or the beta's precision.
     """
 
     _posterior: BasisPosterior
@@ -51,11 +53,13 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
     _lam_uncertainty: Floats | None = None  # further columns for the root of the posterior
+    _offset: Floats | None = None
+    _lam_df: float = 0.0
 
     @cached_property
     def fitted(self) -> Floats:
-        """The expected y of each row used: the mean, times the exposure if there is one."""
-        return read_only(self._values(self._data.x, 0) * self._exposures)
+        """The expected y of each row used: the mean, for its own exposure and offset."""
+        return read_only(self._mean(self._row_eta))
 
     @cached_property
     def leverage(self) -> Floats:
@@ -64,15 +68,59 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
         information = self._data.weights * self._family.expected_information(self._row_eta)
         return read_only(np.minimum(information * spread, 1))
 
-    def prediction_interval(
-        self, x_new: ArrayLike, level: float = 0.95, *, size: ArrayLike = 1
+    def __call__(
+        self, x_new: ArrayLike, derivative: int = 0, *, exposure: Any = None, offset: Any = None
+    ) -> Any:
+        """The mean, or one of its derivatives, at `x_new`."""
+        given = self._given(x_new, derivative, exposure, offset)
+        return self._mean_given(*given) if given else super().__call__(x_new, derivative)
+
+    def standard_error(
+        self, x_new: ArrayLike, derivative: int = 0, *, exposure: Any = None, offset: Any = None
+    ) -> Any:
+        """As :meth:`Fit.standard_error`."""
+        given = self._given(x_new, derivative, exposure, offset)
+        return self._error_given(*given) if given else super().standard_error(x_new, derivative)
+
+    def interval(
+        self,
+        x_new: ArrayLike,
+        level: float = 0.95,
+        derivative: int = 0,
+        *,
+        kind: str = "pointwise",
+        exposure: Any = None,
+        offset: Any = None,
     ) -> tuple[Any, Any]:
-        """Limits for a new count on the exposure `size`, or for the share of `size` new trials.
+        """As :meth:`Fit.interval`."""
+        if given := self._given(x_new, derivative, exposure, offset):
+            return self._interval_given(*given, level, kind)
+        return super().interval(x_new, level, derivative, kind=kind)
+
+    def _given(
+        self, x_new: ArrayLike, derivative: int, exposure: Any, offset: Any
+    ) -> tuple[Any, tuple[int, ...], Floats] | None:
+        if exposure is None and offset is None:
+            return None
+        if derivative:
+            raise ValueError(
+                "A derivative is for an exposure of 1 and an offset of 0; give neither."
+            )
+        return self._read_given(x_new, "x_new", exposure, offset)
+
+    def _plain_limits(self, x: Floats, level: float, kind: str) -> tuple[Floats, Floats]:
+        return self._limits(x, 0, level, kind)
+
+    def prediction_interval(
+        self, x_new: ArrayLike, level: float = 0.95, *, size: ArrayLike = 1, offset: Any = None
+    ) -> tuple[Any, Any]:
+        """Limits for a new y on the exposure `size`, or for the share of `size` new trials.
 
         ``interval(kind="prediction")`` is this with a size of 1. Counts are whole numbers, so
         where they are small the interval holds more than `level`.
         """
-        return self._prediction_interval(*self._read(x_new), level, size)
+        x, shape, shift = self._read_given(x_new, "x_new", None, offset)
+        return self._prediction_interval(x, shape, level, size, shift)
 
     @property
     def _link(self) -> Link | None:
@@ -97,7 +145,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
         posterior = self._posterior
         if self._lam_uncertainty is not None:
             posterior = replace(posterior, root=np.hstack([posterior.root, self._lam_uncertainty]))
-        return ClassicalBand(posterior, math.sqrt(self._dispersion), self._dispersion_dof)
+        return ClassicalBand(posterior, self._scale, self._dispersion_dof)
 
     @cached_property
     def _findings(self) -> Findings | None:
@@ -106,7 +154,8 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
             return None
         values, weights = self._working
         working = replace(self._data, y=self._curve(self._data.x) + values, given_weights=weights)
-        covariates = {"the fitted value": self._curve} if self._dispersion != 1 else {}
+        may_change = self._family.is_spread_estimated(self._dispersion)
+        covariates = {"the fitted value": self._curve} if may_change else {}
         return study_family(replace(self._working_fit(working), covariates=covariates))
 
     def _prediction_limits(self, x: Floats, level: float) -> tuple[Floats, Floats]:
@@ -149,7 +198,7 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
 
     @cached_property
     def _row_eta(self) -> Floats:
-        return with_offset(self._curve(self._data.x), self._exposure)
+        return self._known.added_to(self._curve(self._data.x))
 
     @property
     def _has_band(self) -> bool:
@@ -157,6 +206,9 @@ class GeneralizedFit(FamilyFit, MeanCurve, LinkedSplineFit):
 
     def _plotted(self) -> Data:
         data, exposure = self._data, self._exposure
+        if self._offset is not None:  # Each share is moved to where it would be with no offset.
+            with np.errstate(divide="ignore"):
+                return replace(data, y=self._mean(np.log(data.y / (1 - data.y)) - self._offset))
         if exposure is None:
             return data
         rates = np.divide(data.y, exposure, out=np.full(len(exposure), np.nan), where=exposure > 0)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.inference.ar1 import modelled
@@ -16,8 +19,12 @@ from splinelib.inference.residuals import Columns
 from splinelib.inference.working_fit import WorkingFit
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import CRITERIA, check_choice, check_count, check_size
+from splinelib.noise.ar1 import SerialNoise
+from splinelib.noise.series import Series
 from splinelib.results.curve import Fit
 from splinelib.results.mean import LeastSquaresFit, MeanFit
+from splinelib.selection.corrected_df import df_for_lam
+from splinelib.solvers.problem import Problem
 
 MAX_SMOOTHER_ROWS = 5000
 
@@ -61,6 +68,29 @@ class LeastSquaresCurve(LeastSquaresFit, MeanCurve):
     @abstractmethod
     def _median_gap(self) -> float:
         """The distance across which the noise has the correlation ρ."""
+
+    @cached_property
+    @abstractmethod
+    def _problem(self) -> Problem: ...
+
+    @property
+    @abstractmethod
+    def _solver_lam(self) -> float: ...
+
+    @property
+    def _aic_df(self) -> float:
+        for_lam = df_for_lam(self._problem, self._solver_lam) if self.criterion else 0.0
+        return self.df + for_lam + 1 + (self.rho is not None)
+
+    @property
+    def _noise_log_det(self) -> float:
+        if self.rho is None:
+            return 0.0
+        x = self._data.counted()[0]
+        series = Series.along(x)
+        if series.firsts is not None:  # AR(1) noise leaves the scatter within ties unmodelled.
+            return math.nan
+        return SerialNoise(series, np.ones(len(x)), self.rho, self._by_rank).log_det
 
     @cached_property
     def _findings(self) -> Findings | None:

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from splinelib.arrays import Floats
 from splinelib.inference.checks import Assumptions
 from splinelib.inference.residuals import Columns, Residuals, is_sorted_by_y, places_in_input
@@ -29,6 +31,33 @@ class MeanFit(Result):
 
     @abstractmethod
     def _columns_to_check(self) -> Columns: ...
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        """The log likelihood of the rows, with all its constants, at the likeliest σ or φ.
+
+        Random effects stand at their estimates. It is NaN for amounts or shares that were fitted in
+        a family for counts, since they have no such likelihood.
+        """
+        return self._log_likelihood()
+
+    @abstractmethod
+    def _log_likelihood(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def _aic_df(self) -> float:
+        """df, plus what the estimation of λ adds, plus one for each of σ or φ, θ and ρ."""
+
+    @cached_property
+    def aic(self) -> float:
+        """Akaike's criterion, -2 log likelihood + 2 df; lower is better. See :func:`compare`.
+
+        σ or φ, θ and ρ each add one df, and an estimated λ adds part of one. It takes the family at
+        its word, and the noise as independent unless it was modelled as AR(1). For overdispersed
+        counts, compare negative binomial models.
+        """
+        return 2 * (self._aic_df - self.log_likelihood)
 
     def _assumptions(self) -> Assumptions:
         assumed = super()._assumptions()
@@ -66,6 +95,19 @@ class LeastSquaresFit(MeanFit):
         """The estimated noise standard deviation of a row of weight 1: √(RSS / (n - df))."""
         self._require_residuals("The noise level")
         return float(self._residual_norm / math.sqrt(self._residual_df))
+
+    def _log_likelihood(self) -> float:
+        weights = self.weights[self.weights > 0]
+        rows, log_det = len(weights), self._noise_log_det - float(np.log(weights).sum())
+        if not self._residual_norm:
+            return math.inf
+        log_variance = 2 * math.log(self._residual_norm) - math.log(rows)
+        return -(rows * (math.log(2 * math.pi) + log_variance + 1) + log_det) / 2
+
+    @property
+    def _noise_log_det(self) -> float:
+        """As `Noise.log_det`."""
+        return 0.0
 
     def _noise_summary(self) -> dict[str, str]:
         lines = {"noise s.d.": f"{self.sigma:.4g}"} if self._residual_df > 1e-9 else {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,13 +11,13 @@ import numpy as np
 
 from splinelib.arrays import Floats, read_only
 from splinelib.families.links import Link
-from splinelib.families.response import counted_rows
 from splinelib.inference import term_tests
 from splinelib.inference.ar1 import modelled
 from splinelib.inference.auto import Findings, study, study_family
 from splinelib.inference.band import Band, ClassicalBand
 from splinelib.inference.ceiling import MOST_ZEROS, Zeros
-from splinelib.inference.checks import Assumptions
+from splinelib.inference.checks import ALLOWED, Assumptions
+from splinelib.inference.diagnostics import LOOK, OK, Check
 from splinelib.inference.model import (
     ModelEstimate,
     ModelPosterior,
@@ -34,10 +35,10 @@ from splinelib.inference.working_fit import ROW_ORDER, WorkingFit
 from splinelib.noise.ar1 import SerialNoise
 from splinelib.noise.series import Series
 from splinelib.results.base import OrderedFit
-from splinelib.results.family import FamilyFit, with_offset
+from splinelib.results.family import FamilyFit
 from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
-from splinelib.selection.sandwich import excess_root
+from splinelib.selection.sandwich import excess_root, subject_excess_root
 from splinelib.solvers.least_squares import Penalties
 from splinelib.terms.arrow import Covariance, Gram
 from splinelib.terms.basis import RawBasis
@@ -68,12 +69,15 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     _exposure: Floats | None = None
     _dispersion: float = 1.0
     _dispersion_dof: float = math.inf
-    _lam_uncertainty: Floats | None = None  # columns added to V's root, for λ and sampling weights
+    _lam_uncertainty: Floats | None = None  # columns added to V's root, for λ and any sandwich
     _at_cap: tuple[int, ...] = ()  # the terms whose default knots could not grow as far as needed
     rho: float | None = None
     time: str | None = None
     _by_rank: bool = False
     _tie_ratio: float = 1.0
+    subject: str | None = None
+    _offset: Floats | None = None
+    _lam_df: float = 0.0  # what the estimation of the λs adds to df
 
     @cached_property
     def sigma(self) -> float:
@@ -84,7 +88,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @cached_property
     def fitted(self) -> Floats:
-        """The expected y of each row used: the mean, times the exposure if there is one."""
+        """The expected y of each row used: the mean, for its own exposure and offset."""
         return read_only(self._mean(self._row_eta))
 
     @cached_property
@@ -103,7 +107,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             return self._family_summary()
         lines = super()._noise_summary()
         if self.rho is not None:
-            lines["noise"] = self._serial_noise().describe(str(self.time))
+            lines["noise"] = self._serial_noise().describe(self._along)
             lines |= self._through_every_point()
         return lines
 
@@ -147,7 +151,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     @property
     def _scale(self) -> float:
         """The noise standard deviation, or the root of the dispersion that is allowed for."""
-        return self.sigma if self._family.is_least_squares else math.sqrt(self._dispersion)
+        return self.sigma if self._family.is_least_squares else super()._scale
 
     def _classical_band(self) -> ClassicalBand:
         """The band with no refit. With ``noise="auto"`` it includes the uncertainty of the λs."""
@@ -192,6 +196,13 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         more[more > 0] *= multiplier(level, self._band.dof)
         return centre - np.hypot(centre - low, more), centre + np.hypot(high - centre, more)
 
+    def _plain_limits(self, x: list[Floats], level: float, kind: str) -> tuple[Floats, Floats]:
+        return (
+            self._prediction_limits(x, level)
+            if kind == "prediction"
+            else self._limits(x, level, kind)
+        )
+
     def _prediction_error(self, x: list[Floats]) -> Floats:
         return np.hypot(self._band.standard_error(x), self._new_level_sd(x))
 
@@ -233,7 +244,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     @cached_property
     def _row_eta(self) -> Floats:
-        return with_offset(self._linear_predictor(self._table.x), self._exposure)
+        return self._known.added_to(self._linear_predictor(self._table.x))
 
     @cached_property
     def _working_weights(self) -> Floats:
@@ -249,17 +260,17 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         """XᵀWX."""
         return self._terms.design(self._table.x).gram(self._working_weights)
 
-    @cached_property
-    def _deviance(self) -> float:
-        """The weighted deviance; for a Gaussian model, the RSS."""
-        rows, response = counted_rows(self._data, self._exposure)
-        return float(self.weights[rows] @ self._family.deviances(self._row_eta[rows], response.y))
-
-    @cached_property
     def _log_likelihood(self) -> float:
-        rows, response = counted_rows(self._data, self._exposure)
-        eta, weights = self._row_eta[rows], self.weights[rows]
-        return self._family.log_likelihood(eta, response.y, weights, self._dispersion)
+        own = LeastSquaresFit if self._family.is_least_squares else FamilyFit
+        return own._log_likelihood(self)
+
+    @property
+    def _aic_df(self) -> float:
+        return super()._aic_df + (self.rho is not None)
+
+    @property
+    def _noise_log_det(self) -> float:
+        return 0.0 if self.rho is None else self._serial_noise().log_det
 
     @property
     def _chose_lam(self) -> bool:
@@ -271,7 +282,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     # The noise.
 
-    def _working_fit(self, row_order: bool = False) -> WorkingFit:
+    def _working_fit(self, row_order: bool = False, time: str | None = None) -> WorkingFit:
         is_least_squares = self._family.is_least_squares
         values, weights = (self.residuals, self.weights) if is_least_squares else self._working
         return working_model(
@@ -282,8 +293,9 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             self._residual_df,
             lambda: self.leverage,
             is_least_squares=is_least_squares,
-            has_dispersion=self._dispersion != 1,
+            has_dispersion=self._family.is_spread_estimated(self._dispersion),
             row_order=row_order,
+            time=time,
         )
 
     @cached_property
@@ -294,33 +306,35 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             if self._family.is_least_squares:
                 return study(self._working_fit())
             return study_family(self._working_fit()) if self._studies_noise else None
-        studied = self._working_fit(self.time == ROW_ORDER)
+        if self.subject is not None:  # Many series determine ρ well, so it is taken as known.
+            return None
+        studied = self._working_fit(self.time == ROW_ORDER, self.time)
         return modelled(studied, str(self.time), self._by_rank) if self._chose_lam else None
 
     def _serial_noise(self) -> SerialNoise:
         """The noise of a model with ``noise="ar1"``, for the rows whose weight is not zero."""
         assert self.rho is not None
-        rows, place = self.weights > 0, self._estimate.columns[0].get(str(self.time))
-        times = np.arange(float(rows.sum())) if place is None else self._table.x[place][rows]
-        return SerialNoise(
-            Series.along(times), self.weights[rows], self.rho, self._by_rank, self._tie_ratio
-        )
+        rows, x, place_of = self.weights > 0, self._table.x, self._estimate.place_of
+        if self.time == ROW_ORDER:
+            series = Series.along(np.arange(float(rows.sum())))
+        elif self.subject is None:
+            series = Series.along(x[place_of(str(self.time))][rows])
+        else:
+            series = Series.within(*(x[place_of(str(n))][rows] for n in (self.time, self.subject)))
+        return SerialNoise(series, self.weights[rows], self.rho, self._by_rank, self._tie_ratio)
+
+    @property
+    def _along(self) -> str:
+        return str(self.time) + f" within {self.subject}" * (self.subject is not None)
 
     def _serial_leverage(self) -> Floats:
         """The diagonal of X V XᵀΣ⁻¹, from one column of the root of V at a time."""
         rows, noise, leverage = self.weights > 0, self._serial_noise(), np.zeros(len(self.y))
         design = self._terms.design([x[rows] for x in self._table.x])
-        for column in self._covariance.root.T:
+        for column in self._covariance.root_columns().T:
             curve = design.times(column)
             leverage[rows] += curve * noise.precision_times(curve)
         return leverage
-
-    def _serial_log_likelihood(self) -> float:
-        """At the best σ."""
-        noise = self._serial_noise()
-        rows, log_det = len(noise.weights), noise.log_det - float(np.log(noise.weights).sum())
-        log_variance = 2 * math.log(max(self._residual_norm, 1e-300)) - math.log(rows)
-        return -(rows * (math.log(2 * math.pi) + log_variance + 1) + log_det) / 2
 
     # Tests and checks.
 
@@ -335,8 +349,9 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             )
         if self.rho is None or not self._has_band:
             return None
-        studied = self._working_fit(self.time == ROW_ORDER)
-        serial = studied.serial_refit(str(self.time)).with_rho(self.rho, self._by_rank)
+        noise = self._serial_noise()
+        relative = replace(noise, weights=noise.weights / noise.weights.max())
+        serial = self._working_fit().refit_with(noise.weights, relative)
         assert isinstance(serial, ModelRefit)
         return serial
 
@@ -353,17 +368,27 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
                 solution.penalty * coefficients,
                 solution.penalty,
             )
-            return Evidence(*problem, solution.edf, scale, dof, True)
+            scores = refit.choice.likelihood.evaluate(coefficients).scores / scale
+            excess = self._subject_excess(refit.points, scores, problem[0], problem[3])
+            return Evidence(*problem, solution.edf, scale, dof, True, excess)
         diagonals, gaussian = self._terms.diagonals, self._family.is_least_squares
         log_lams = Penalties.beside(diagonals, self._gram.diagonal).bounded(self._log_lams)
         scores = self._working_weights * self._working_residuals
-        design, excess = self._terms.design(self._table.x), None
+        design, penalty = self._terms.design(self._table.x), np.exp(log_lams) @ diagonals
+        excess = self._subject_excess(self._table.x, scores / self._scale, self._gram, penalty)
         gradient = design.transpose_times(scores)
         if self._family.is_sampled(self._response):
             excess = partial(excess_root, design, scores / self._scale, self._working_weights)
         dof = self._residual_df if gaussian else self._dispersion_dof
-        problem = self._gram, self._coefficients, gradient, np.exp(log_lams) @ diagonals
+        problem = self._gram, self._coefficients, gradient, penalty
         return Evidence(*problem, self._edf, self._scale, dof, gaussian, excess)
+
+    def _subject_excess(
+        self, x: list[Floats], scores: Floats, gram: Gram, penalty: Floats
+    ) -> Callable[[Floats], Floats] | None:
+        if self._terms.subject_basis is None or self.noise == "classical":
+            return None
+        return partial(subject_excess_root, self._terms, x, scores, gram, penalty)
 
     def _term_test(self, j: int) -> TermTest:
         if not self._has_band:
@@ -398,9 +423,19 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             remedies.append("random_effect for repeated measures")
         if self._family.is_least_squares and self.noise != "ar1" and not self._terms.blocked:
             remedies.append('noise="ar1"')
+        within = None
+        if self.subject is not None:
+            words = f"the noise is correlated along {self._along}, as the model has it"
+            within = Check("correlation", OK, words), self._serial_noise().innovations
+        elif found := self._findings and self._findings.within:
+            within = (
+                Check("correlation", LOOK, f"the noise is {found}{ALLOWED}"),
+                found.noise.innovations,
+            )
         return replace(
             super()._assumptions(),
             ar1_along=self.time if self.noise == "ar1" else None,
+            within=within,
             takes_random_effects=True,
             remedies=remedies,
         )

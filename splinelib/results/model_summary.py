@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from splinelib.arrays import Array
 
 
 class Coefficient(NamedTuple):
@@ -13,6 +17,11 @@ class Coefficient(NamedTuple):
     estimate: float
     standard_error: float
     p_value: float
+
+
+def as_columns(rows: Sequence[dict[str, Any]]) -> dict[str, Array]:
+    """Rows with the same keys, as the columns that `pandas.DataFrame` takes."""
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
 def p_text(value: float) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from splinelib.arrays import Array, Floats
 from splinelib.inputs.data import Data
@@ -13,6 +14,7 @@ from splinelib.noise.series import Series
 from splinelib.plotting import Plot, colours
 
 _MOST_QUANTILES = 1000
+_NEAR = 0.1
 
 
 def of_data(data: Data) -> Plot:
@@ -21,16 +23,42 @@ def of_data(data: Data) -> Plot:
 
 
 def of_surface(
-    table: Table, surface: Callable[[list[Floats]], Floats], title: str, is_map: bool
+    table: Table,
+    surface: Callable[[list[Floats]], Floats],
+    title: str,
+    is_map: bool,
+    only_near_data: bool = False,
 ) -> Plot:
     """Filled contours over two columns; on a map, with the same scale along both."""
     first, second = table.columns.values()
     across, up = (np.linspace(x.min(), x.max(), 75) for x in table.x)
     heights = surface([x.ravel() for x in np.meshgrid(across, up)]).reshape(len(up), len(across))
+    if only_near_data:
+        heights[~_is_near(table.x, len(across))] = np.nan
     is_square = is_map and 0.2 < np.ptp(across) / np.ptp(up) < 5
     plot = Plot(first.x_label, second.x_label, title, equal_aspect=is_square)
     plot.contours(first.axis.decode(across), second.axis.decode(up), heights, label=first.y_label)
     return plot.points(first.given_x, second.given_x, hollow=True)
+
+
+def _is_near(x: list[Floats], size: int) -> Array:
+    """On a square grid over two columns, the points within `_NEAR` of its side from some row."""
+    across, up = (
+        np.rint((own - own.min()) / np.ptp(own) * (size - 1)).astype(np.intp) for own in x
+    )
+    has_row, reach = np.zeros((size, size), bool), round(_NEAR * size)
+    has_row[up, across] = True
+    windows = sliding_window_view(np.pad(has_row, reach), (2 * reach + 1, 2 * reach + 1))
+    steps = np.arange(-reach, reach + 1)
+    return np.asarray(windows[:, :, np.hypot(steps, steps[:, None]) <= reach].any(axis=2))
+
+
+def of_subjects(data: Data, x: Floats, curves: list[Floats]) -> Plot:
+    """A thin line for each subject's curve."""
+    plot = Plot(data.x_label, data.y_label, legend=False)
+    for curve in curves:
+        plot.line(data.axis.decode(x), curve, colour=colours.FIT, thin=True)
+    return plot
 
 
 def of_levels(

@@ -83,6 +83,10 @@ class SmoothingFit(LinearSmoother):
         return SmoothingEstimate(self._curve, self.df, self.criterion, True, self.order)
 
     @property
+    def _solver_lam(self) -> float:
+        return self._scaled_lam
+
+    @property
     def _median_gap(self) -> float:
         return self._problem.median_gap
 

@@ -49,7 +49,7 @@ class SplineFit(Fit):
 
     def design_matrix(self, x_new: ArrayLike | None = None) -> Floats:
         """X, the basis functions at `x_new`; by default at the data."""
-        x = self._data.x if x_new is None else self._read(x_new)[0]
+        x = self._data.x if x_new is None else self._data.axis.read(x_new, "x_new").ravel()
         return np.asarray(self._spline.basis.matrix(x))
 
     def penalty_matrix(self) -> Floats:

@@ -18,6 +18,7 @@ from splinelib.inputs.table import Table
 from splinelib.results import plots
 from splinelib.results.mean import LeastSquaresFit
 from splinelib.results.table import TableFit
+from splinelib.selection.corrected_df import df_for_lam
 from splinelib.solvers.surface.problem import SurfaceMean, SurfacePosterior, SurfaceProblem
 from splinelib.solvers.surface.sites import Sites
 
@@ -99,6 +100,10 @@ class SurfaceFit(LeastSquaresFit, TableFit):
         if len(sites.index) < len(self.y):  # Rows of weight 0 have no site.
             return read_only(self._values(self._table.x))
         return read_only(self._values(list(sites.given.T))[sites.index])
+
+    @property
+    def _aic_df(self) -> float:
+        return self.df + 1 + (df_for_lam(self._problem, self._scaled_lam) if self.criterion else 0)
 
     @property
     def _residual_terms(self) -> tuple[float, float]:

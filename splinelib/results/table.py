@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from splinelib import progress
-from splinelib.arrays import Floats, read_only
+from splinelib.arrays import Array, Floats, read_only
 from splinelib.inference import intervals
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import check_choice, check_fraction
@@ -51,6 +51,20 @@ class TableFit(Result):
         else:
             low, high = self._limits(x, level, kind)
         return shaped(low, shape), shaped(high, shape)
+
+    def table(self, new: TableLike = None, level: float = 0.95) -> dict[Hashable, Array]:
+        """The fit, its standard error and its pointwise interval, as columns for a DataFrame.
+
+        They follow the columns of the points, which by default are those of the data.
+        """
+        new = self._given_rows() if new is None else new
+        at = self._table.matched(new, "new")
+        return self._tabulated(at, self(new), self.standard_error(new), self.interval(new, level))
+
+    def _given_rows(self) -> dict[Hashable, Array]:
+        return {
+            name: self._table.labels(name, data.x) for name, data in self._table.columns.items()
+        }
 
     @property
     def columns(self) -> tuple[Hashable, ...]:

@@ -1,9 +1,10 @@
 """The terms of a fitted additive model, each as a result of its own."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+_MOST_SUBJECTS = 50
 _NO_PREDICTION = 'kind="prediction" is for a new y, so ask the whole model and not a term.'
 
 
@@ -178,11 +180,14 @@ class TensorTerm(TableTerm):
         return tuple(read_only(data.axis.decode(basis.breaks)[1:-1]) for data, basis in pairs)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw a contour map of the surface, with the points."""
+        """Draw a contour map of the surface, with the points. It is blank where no point lies
+        within a tenth of the plot's side, since the surface is then a guess."""
         return self._plot(None).draw(ax)
 
     def _plot(self, level: float | None) -> Plot:
-        return plots.of_surface(self._table, self._values, f"df = {self.df:.1f}", is_map=False)
+        return plots.of_surface(
+            self._table, self._values, f"df = {self.df:.1f}", False, only_near_data=True
+        )
 
     def _details(self) -> dict[str, str]:
         return {"knots": " by ".join(str(len(knots)) for knots in self.knots)}
@@ -190,7 +195,7 @@ class TensorTerm(TableTerm):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupTerm(TableTerm):
-    """A factor or a random effect of an additive model, on the scale of the link.
+    """A factor, an interaction or a random effect of a model, on the scale of the link.
 
     Call it on labels for their effects, or for a random slope their slopes. A factor's effects are
     centred so that their weighted mean over the rows is 0; :meth:`contrast` compares two levels.
@@ -208,13 +213,21 @@ class GroupTerm(TableTerm):
 
     @cached_property
     def levels(self) -> Array:
-        """The labels, in order."""
-        return read_only(self._table.labels(self.columns[0], self._codes))
+        """The labels, in order. Those of an interaction are pairs, such as ``"2:male"``."""
+        first, *others = self._given_rows().values()
+        return read_only(
+            np.array([f"{a}:{b}" for a, b in zip(first, *others, strict=True)]) if others else first
+        )
+
+    def _given_rows(self) -> dict[Hashable, Array]:
+        """Each level once."""
+        pairs = zip(self.columns, self._codes, strict=True)
+        return {name: self._table.labels(name, codes) for name, codes in pairs}
 
     @cached_property
     def effects(self) -> Floats:
         """The effect of each of `levels`."""
-        return read_only(self._linear_predictor([self._codes]))
+        return read_only(self._linear_predictor(self._codes))
 
     @property
     def sd(self) -> float | None:
@@ -235,11 +248,12 @@ class GroupTerm(TableTerm):
             return plots.of_random_effects(self.effects, self._model._term_label(self._index))
         limits = None
         if level is not None and self._has_band:
-            limits = self._limits([self._codes], check_fraction(level, "level"), "pointwise")
-        return plots.of_levels(self._data, self.levels, self.effects, limits)
+            limits = self._limits(self._codes, check_fraction(level, "level"), "pointwise")
+        data = replace(self._data, x_label=self._model._term_label(self._index))
+        return plots.of_levels(data, self.levels, self.effects, limits)
 
     @property
-    def _codes(self) -> Any:
+    def _codes(self) -> list[Floats]:
         return self._model._raw_basis(self._index).levels
 
     def _details(self) -> dict[str, str]:
@@ -249,21 +263,32 @@ class GroupTerm(TableTerm):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FunctionTerm(TableTerm):
-    """A term that is no spline curve, surface or set of levels. Call it on its columns."""
+    """Random curves, or another term that is no single curve, surface or set of levels.
+
+    Call it on its columns: for random curves, the curve's column and the subject.
+
+    Attributes
+    ----------
+    df : float
+    lam : ndarray
+    """
 
     df: float
     lam: Floats
     criterion: str | None
 
     def plot(self, ax: "Axes | None" = None, *, level: float | None = 0.95) -> "Axes":
-        """Draw the term along its first column, with the partial residuals."""
+        """Draw the term along its first column; for random curves, those of up to 50 subjects."""
         return self._plot(level).draw(ax)
 
     def _plot(self, level: float | None) -> Plot:
         data, plot = self._data, plots.of_data(self._data)
+        x, raw = np.linspace(data.x.min(), data.x.max(), 200), self._model._raw_basis(self._index)
+        if raw.codes is not None and raw.arguments[1:] == (raw.group,):
+            shown = raw.codes[:: math.ceil(len(raw.codes) / _MOST_SUBJECTS)]
+            return plots.of_subjects(data, x, [self._values([x, 0 * x + code]) for code in shown])
         if len(self.columns) > 1:  # It is no single curve, so show its value at each row.
             return plot.points(data.given_x, self.fitted, label="fit", colour=colours.FIT)
-        x = np.linspace(data.x.min(), data.x.max(), 200)
         if level is not None and self._has_band:
             limits = self._limits([x], check_fraction(level, "level"), "pointwise")
             plot.band(data.axis.decode(x), *limits, colour=colours.FIT)
@@ -272,17 +297,12 @@ class FunctionTerm(TableTerm):
     def _details(self) -> dict[str, str]:
         return {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Its model holds all that there is to store."""
-        return term_result, (self._model, self._index)
-
 
 def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm | FunctionTerm:
     term, raw, table = model._terms.terms[j], model._raw_basis(j), model._table
     names, span = list(table.columns), model._terms.spans[j]
-    partial = raw.partial_residuals(
-        table.x, model._term_values(j, table.x), model._working_residuals
-    )
+    own_coefficients = model._terms.raw_coefficients(j, model._coefficients)
+    partial = raw.partial_residuals(table.x, own_coefficients, term.level, model._working_residuals)
     rows = slice(None) if term.level is None else raw.groups(table.x)[0] == term.level
     columns = {}
     for place in raw.arguments:
@@ -303,7 +323,7 @@ def term_result(model: ModelFit, j: int) -> Term | TensorTerm | GroupTerm | Func
         return Term(
             _title="additive term",
             _data=next(iter(columns.values())),
-            _curve=basis.curve(transform @ model._coefficients[span]),
+            _curve=basis.curve(own_coefficients),
             lam=float(lams[0]),
             df=df,
             criterion=criterion,

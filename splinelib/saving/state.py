@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 
 Parts = dict[str, Any]
 

@@ -12,6 +12,7 @@ from splinelib.arrays import Floats
 from splinelib.inputs.data import Data
 from splinelib.inputs.options import Smoothness
 from splinelib.noise.ar1 import largest_z, span_in_gaps
+from splinelib.noise.series import Series
 from splinelib.selection import search
 from splinelib.selection.one_lambda import choose_lam
 from splinelib.solvers.kalman.problem import SmoothingProblem
@@ -23,7 +24,9 @@ SPARE_POINTS = 3
 _GUIDE_ROWS, _FEWEST_FOR_A_GUIDE = 4096, 40
 _FIRST_LOOK = (0.0, 0.01, 0.1, 0.3)
 _GRID_STEP = 0.6
-_TOLERANCE = 2e-4
+_TOLERANCE, _TOLERANCE_WITHIN = 2e-4, 5e-3
+"""An error in z moves a standard error by the same share. Within subjects, each try is a refit."""
+
 CLEAR_GAIN = 2 * math.log(20)
 """A wrong model is 20 times as likely as the right one in at most one sample of 20."""
 
@@ -46,7 +49,7 @@ def choose_rho(problem: _Problem, smoothness: Smoothness) -> tuple[_Problem, Lam
 
     z, by_rank = 0.0, False
     if not (problem.needs_no_curve() or problem.with_rho(0.0).needs_no_curve()):
-        z, by_rank = search_both_ways(lambda z, by_rank: at(z, by_rank)[:2], problem.times)
+        z, by_rank = search_both_ways(lambda z, by_rank: at(z, by_rank)[:2], np.diff(problem.times))
     return problem.with_rho(math.tanh(z), by_rank), at(z, by_rank)[2]
 
 
@@ -64,36 +67,53 @@ def df_under_ar1(data: Data) -> float:
 
 
 def search_both_ways(
-    profile: Callable[[float, bool], tuple[float, float]], times: Floats
+    profile: Callable[[float, bool], tuple[float, float]], gaps: Floats, near: float | None = None
 ) -> tuple[float, bool]:
     """The best artanh ρ, and whether the correlation falls with each reading, not with distance.
 
     By distance, nearly tied readings must have nearly the same noise. One pair that does not
     would force ρ to 0, and the band would be far too narrow.
     """
-    gaps = np.diff(times)
-    z = search_rho(lambda z: profile(z, False), span_in_gaps(times))
+    gaps = gaps[np.isfinite(gaps)]
+    z = search_rho(lambda z: profile(z, False), span_in_gaps(gaps), near)
     if gaps.max() > 1.2 * gaps.min():  # Otherwise the two are all but the same, as for months.
-        other = search_rho(lambda z: profile(z, True), len(gaps))
+        other = search_rho(lambda z: profile(z, True), len(gaps), near)
         if profile(other, True)[0] < profile(z, False)[0] - CLEAR_GAIN:
             return other, True
     return z, False
 
 
-def search_rho(profile: Callable[[float], tuple[float, float]], lags: float) -> float:
+def search_rho(
+    profile: Callable[[float], tuple[float, float]], lags: float, near: float | None = None
+) -> float:
     """The best z = artanh ρ, for data that span `lags` gaps: on a grid, then in its lowest dip.
 
     `profile(z)` gives the deviance, and False beside it if the curve passes through every point,
-    which leaves no residuals to be correlated.
+    which leaves no residuals to be correlated. One series may have two dips, one for each reading
+    of its wiggles. Many subjects have one, so their grid only grows downhill from a z `near` it.
     """
     top = largest_z(lags)
-    steps = math.ceil((top - _FIRST_LOOK[-1]) / _GRID_STEP)
-    grid = [*_FIRST_LOOK, *np.linspace(_FIRST_LOOK[-1], top, steps + 1)[1:].tolist()]
+    if near is None:
+        steps = math.ceil((top - _FIRST_LOOK[-1]) / _GRID_STEP)
+        grid = [*_FIRST_LOOK, *np.linspace(_FIRST_LOOK[-1], top, steps + 1)[1:].tolist()]
+    else:
+        grid = search.downhill_grid(lambda z: profile(z)[0], near, _GRID_STEP / 3, 0.0, top)
     values = [profile(z)[0] for z in grid]
     best = int(np.argmin(values))
-    if profile(grid[best])[1] and values[0] - values[best] > 1e-6:
-        return search.refine_on_grid(lambda z: profile(z)[0], grid, values, _TOLERANCE)
+    if profile(grid[best])[1] and profile(0.0)[0] - values[best] > 1e-6:
+        tolerance = _TOLERANCE if near is None else _TOLERANCE_WITHIN
+        return search.refine_on_grid(lambda z: profile(z)[0], grid, values, tolerance)
     return 0.0
+
+
+def first_z(series: Series, residuals: Floats, weights: Floats) -> float:
+    """Where a search within subjects starts: at the correlation of neighbouring residuals."""
+    means, totals, _ = series.merged(residuals, weights)
+    z = means * np.sqrt(totals)
+    products = (z[1:] * z[:-1])[np.isfinite(series.gaps)]
+    return math.atanh(
+        min(max(float(products.mean()) / max(float(np.mean(z * z)), 1e-300), 0), 0.99)
+    )
 
 
 def check_enough(distinct: int, null_dimension: int) -> None:

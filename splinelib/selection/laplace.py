@@ -18,8 +18,9 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.families.dispersion import Dispersion
+from splinelib.selection.corrected_df import df_for_lams
 from splinelib.selection.lam_uncertainty import MATTERS_BELOW_DF, lam_uncertainty_root
-from splinelib.selection.sandwich import excess_root
+from splinelib.selection.sandwich import excess_root, subject_excess_root
 from splinelib.selection.several_lambdas import (
     ABOVE,
     BELOW,
@@ -31,7 +32,7 @@ from splinelib.selection.several_lambdas import (
     unreachable_df,
 )
 from splinelib.selection.start import ROUGH, first_mode, piloted_mode
-from splinelib.selection.theta import dispersion_ratio, theta_step, with_theta_moved
+from splinelib.selection.theta import information_shift, theta_step, with_theta_moved
 from splinelib.solvers.irls import (
     MANY_ROWS,
     Constraint,
@@ -42,6 +43,7 @@ from splinelib.solvers.irls import (
     with_expected_information,
 )
 from splinelib.solvers.least_squares import Penalties, Solution
+from splinelib.terms.model import ModelTerms
 
 MAX_ROUNDS = 60
 _MAX_TURNS = 10
@@ -60,7 +62,7 @@ class Plan:
     """How each λ is set. `log_lams` is NaN unless λ is given.
 
     `dfs` lists terms as (their coefficients, their λs, the df wanted); REML chooses the other λs,
-    none below `floor`. With `allow_quasi`, counts may vary more or less than their family says,
+    none below `floor`. With `allow_quasi`, y may vary more or less than its family says,
     and so may each of `groups`, which lists curves by group as (their λs, their rows). A Gaussian
     fit whose cost is no more than `exact` is taken to have no noise.
     """
@@ -94,12 +96,31 @@ class Choice:
     dispersion: Dispersion
     reml: Reml
 
-    @property
-    def spread_dof(self) -> float:
-        """The degrees of freedom on which a dispersion or θ was estimated; infinity if none was."""
+    def band_dof(self, noise: str) -> float:
+        """The degrees of freedom on which a dispersion or θ was estimated; infinity if none was,
+        or if a classical band takes it as known."""
+        if noise == "classical":
+            return math.inf
         if self.likelihood.family.theta is not None:
             return max(self.likelihood.design.rows - float(self.mode.solution.edf.sum()), 1)
         return self.dispersion.dof
+
+    def lam_df(self, chosen: Array) -> float:
+        """What the estimation of the `chosen` λs adds to df, for AIC."""
+        return df_for_lams(self.reml, self.mode.solution, chosen)
+
+    def subject_root(self, terms: ModelTerms, x: list[Floats]) -> Floats:
+        """Further columns for the root of V, if the `terms` at the rows x have random curves."""
+        solution, root = self.mode.solution, self.mode.solution.covariance.root
+        if terms.subject_basis is None:
+            return root[:, :0]
+        scores = self.likelihood.evaluate(self.mode.coefficients).scores
+        problem = (
+            scores / math.sqrt(self.reml.scale(solution)),
+            solution.quadratic.gram,
+            solution.penalty,
+        )
+        return root @ subject_excess_root(terms, x, *problem, root)
 
     def further_root(self, chosen: Array, below_df: float = MATTERS_BELOW_DF) -> Floats:
         """Further columns for the root of V: for the uncertainty of λ, and for sampling weights."""
@@ -204,15 +225,31 @@ class _Search:
                 raise unreachable_df(miss)
         if self.seeks_dispersion and not self.open.any():
             self._examine()
+        if self.likelihood.family.has_scale and self.plan.allow_quasi:
+            self.dispersion = self._cautious_dispersion()
         return Choice(self.likelihood, self.mode, log_lams, self.dispersion, self.reml)
+
+    def _cautious_dispersion(self) -> Dispersion:
+        """The greater of Pearson's φ and the likelihood's. A fit to skewed y leans toward the few
+        large ones, which make up most of Pearson's χ², so that estimate alone is too small."""
+        family, response, (factor, dof) = (
+            self.likelihood.family,
+            self.likelihood.response,
+            self.dispersion,
+        )
+        deviance = self.mode.solution.quadratic.at(self.mode.coefficients)
+        likeliest = family.likeliest_dispersion(response, deviance, factor) * len(response.y) / dof
+        return Dispersion(max(factor, likeliest), dof)
 
     def _rounds(self) -> tuple[Floats, Floats]:
         """The final log λs, and coefficients near their fit."""
         gain = math.inf
         for _ in range(MAX_ROUNDS):
             theta_move, theta_gain = self._examine()
-            if theta_move and self.likelihood.family.has_scale:
-                self._move_theta_and_scale(theta_move)
+            # A small step in θ is taken with that in λ, unless it changes the unit of φ.
+            shift = information_shift(self.likelihood, theta_move) if theta_move else 0.0
+            if theta_move and (self.likelihood.family.has_scale or abs(shift) > 0.5):
+                self._move_theta_alone(theta_move, shift)
                 theta_move = 0.0
             current = proposal = self._judged()
             if abs(theta_move) < 1:  # Otherwise the weights are too far off to judge λ by.
@@ -226,11 +263,9 @@ class _Search:
                 break
         return self._limits(self.mode.solution.log_lams), self.mode.coefficients
 
-    def _move_theta_and_scale(self, step: float) -> None:
-        """A step in log θ alone. The deviance is in the unit of φ, so the λs must follow φ."""
-        moved = with_theta_moved(self.likelihood, step)
-        shift = math.log(dispersion_ratio(self.likelihood, moved.family))
-        old = self.penalties
+    def _move_theta_alone(self, step: float, shift: float) -> None:
+        """A step in log θ that moves the log of the information by `shift`. The λs follow it."""
+        moved, old = with_theta_moved(self.likelihood, step), self.penalties
         self.penalties = replace(old, low=old.low + shift, high=old.high + shift)
         self.bounds = self.bounds[0] + shift, self.bounds[1] + shift
         log_lams = self.mode.solution.log_lams + shift * np.isnan(self.plan.log_lams)
@@ -238,7 +273,7 @@ class _Search:
             moved,
             self._irls(moved, log_lams, self.mode.coefficients, None),
         )
-        self._examine()
+        self._examine(steps_theta=False)
 
     def _set_groups_apart(self) -> bool:
         """Whether any group's dispersion differs from the model's. Its λs then follow its own.
@@ -316,7 +351,7 @@ class _Search:
             solution = Solution(quadratic, penalties, solution.log_lams + 2 * tiny)
         return solution
 
-    def _examine(self) -> tuple[float, float]:
+    def _examine(self, steps_theta: bool = True) -> tuple[float, float]:
         """Update the dispersion and the score. Returns the step for any log θ, and its gain."""
         likelihood, point, solution = self.likelihood, self.mode.point, self.mode.solution
         design, family, response = likelihood.design, likelihood.family, likelihood.response
@@ -338,22 +373,32 @@ class _Search:
         for lams, rows in self._apart:
             own = family.group_dispersion(response, eta, np.asarray(leverage), rows, factor)
             self._own[lams] = own / factor
-        self.reml = Reml(None, factor, gradient)
-        least = family.least_dispersion(response, factor)
-        if factor > least and self.open.any() and not self.many_rows:
-            # The excess may be a signal that a much rougher fit would follow. With few rows such a
-            # fit can also hide true overdispersion, so it must win by a clear margin.
-            information = np.maximum(point.information, 1e-100)
-            total = float(
-                (point.scores**2 / information).sum() + solution.penalty @ point.coefficients**2
-            )
-            profiled = Reml(total / factor, factor, gradient, total - solution.cost, least)
-            if jump(profiled, solution, self.open, self.bounds, _CLEAR_MARGIN) is not None:
-                self.reml = profiled
-        if not self.has_theta or variances is None or gradient is None:
+        self.reml = self._score_near(gradient)
+        if not (self.has_theta and steps_theta) or variances is None or gradient is None:
             return 0.0, 0.0
         drift = design.times(solution.covariance.times(gradient))
         return theta_step(likelihood, eta, variances, drift, factor)
+
+    def _score_near(self, gradient: Floats | None) -> Reml:
+        """The restricted likelihood about the present fit. `gradient` is that of its log det."""
+        family, response = self.likelihood.family, self.likelihood.response
+        point, solution, factor = self.mode.point, self.mode.solution, self.dispersion.factor
+        fixed, least = Reml(None, factor, gradient), family.least_dispersion(response, factor)
+        if factor <= least or not self.open.any() or (self.many_rows and not family.has_scale):
+            return fixed
+        # Pearson's χ² plus the penalty: all that the least-squares problem could take off its cost.
+        total = float((point.scores**2 / np.maximum(point.information, 1e-100)).sum())
+        total += float(solution.penalty @ point.coefficients**2)
+        if family.has_scale:  # As for least squares, φ is profiled out.
+            rows, total = self.likelihood.design.rows, max(total, solution.cost)
+            best = family.likeliest_dispersion(response, solution.cost, factor)
+            best = max(best * rows / max(self.reml_dof, 1), family.noiseless_dispersion(response))
+            return Reml(total / best, best, gradient, total - solution.cost, min(least, best))
+        # The excess may be a signal that a much rougher fit would follow. With few rows such a fit
+        # can also hide true overdispersion, so it must win by a clear margin.
+        profiled = Reml(total / factor, factor, gradient, total - solution.cost, least)
+        is_clear = jump(profiled, solution, self.open, self.bounds, _CLEAR_MARGIN) is not None
+        return profiled if is_clear else fixed
 
     def _propose(self, solution: Solution, share: float, explore: bool) -> Solution:
         """The planned λs for one least-squares problem."""

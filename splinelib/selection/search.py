@@ -132,6 +132,19 @@ def _solve_for_slope(wanted: float, powers: Floats) -> tuple[float, float, float
     return where, slope, curvature
 
 
+def downhill_grid(
+    f: Callable[[float], float], start: float, step: float, low: float, high: float
+) -> list[float]:
+    """Rising points about `start`, with ever longer steps until f rises or a limit is met."""
+    start = min(max(start, low), high)
+    grid = [start, start + step] if start + step < high else [max(start - step, low), start]
+    while grid[-1] < high and f(grid[-1]) < f(grid[-2]):
+        grid.append(min(grid[-1] + 1.5 * (grid[-1] - grid[-2]), high))
+    while grid[0] > low and f(grid[0]) <= f(grid[1]):
+        grid.insert(0, max(grid[0] - 1.5 * (grid[1] - grid[0]), low))
+    return grid
+
+
 def refine_on_grid(
     f: Callable[[float], float], grid: list[float], values: list[float], tolerance: float
 ) -> float:

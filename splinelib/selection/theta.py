@@ -1,6 +1,7 @@
 """A family's parameter θ, chosen with λ by the same restricted likelihood.
 
-Chapter 17, "Overdispersion", for the θ of the negative binomial.
+Chapter 17, "Overdispersion", for the θ of the negative binomial. Chapter 22 has the Tweedie's power
+and the beta's precision.
 """
 
 import math
@@ -32,7 +33,7 @@ def theta_step(
         found = trial.expand(eta, response.y, response.weights)
         ratio = dispersion_ratio(likelihood, trial)
         log_det = float(variances @ found.information + drift @ found.scores) / ratio
-        phi = dispersion * ratio
+        phi = trial.likeliest_dispersion(response, found.value, dispersion * ratio)
         return found.value / phi + trial.normalizer(response, phi) + log_det
 
     start = at = math.log(family.theta)
@@ -60,8 +61,15 @@ def dispersion_ratio(likelihood: Likelihood, other: Family) -> float:
     family = likelihood.family
     if not family.has_scale:
         return 1.0
-    eta = np.array([family.null_eta(likelihood.response)])
+    eta = np.array([family.typical_eta(likelihood.response)])
     return float((family.variance(eta) / other.variance(eta))[0])
+
+
+def information_shift(likelihood: Likelihood, step: float) -> float:
+    """How far a step in log θ moves the log of a typical row's information."""
+    families = likelihood.family, with_theta_moved(likelihood, step).family
+    before, after = (family.information_per_size(likelihood.response) for family in families)
+    return math.log(after / before)
 
 
 def with_theta_moved(likelihood: Likelihood, step: float) -> Likelihood:

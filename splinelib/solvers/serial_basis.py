@@ -71,7 +71,7 @@ class SerialBasisProblem(BasisProblem):
 
     @cached_property
     def _steps(self) -> Floats:
-        return steps_between(self.series.distinct)
+        return steps_between(self.series.gaps)
 
     def with_rho(self, rho: float, by_rank: bool = False) -> "SerialBasisProblem":
         serial, steps = self._merged[0], self._steps

@@ -11,7 +11,7 @@ from splinelib.terms.arrow import Gram
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SerialLikelihood(Likelihood):
-    """Generalized least squares. The design may have no block of random effects."""
+    """Generalized least squares."""
 
     noise: Noise
 

@@ -1,8 +1,10 @@
-"""The schema of format 2: each kind of stored object, and the names of its parts.
+"""The schema of format 3: each kind of stored object, and the names of its parts.
 
 These names are what users' files hold, so they never change. The classes may: a part goes to the
 field of its own name, with or without a leading underscore, or to the field that `renamed` gives.
 Where a class no longer has one field for each part, its `Kind` converts in both directions.
+
+Format 2 has the same schema, less some kinds and parts. Those parts take their fields' defaults.
 """
 
 import sys
@@ -30,7 +32,7 @@ from splinelib.results.quantile import QuantileFit
 from splinelib.results.smoothing import SmoothingFit
 from splinelib.results.spline import Spline
 from splinelib.results.surface import SurfaceFit
-from splinelib.results.terms import GroupTerm, TensorTerm, Term
+from splinelib.results.terms import FunctionTerm, GroupTerm, TensorTerm, Term
 from splinelib.saving.state import Kind, dataclass_kind, register
 from splinelib.solvers.posterior import BasisPosterior
 from splinelib.storage.format_1 import OldModuleFinder, PointwisePosterior, TermWithoutModel
@@ -41,7 +43,7 @@ from splinelib.terms.model import ModelTerms
 _CURVE = "title data curve lam df criterion residual_df at_cap"
 _ON_BASIS = f"{_CURVE} spline posterior noise"
 _AR1 = "rho by_rank"
-_DISPERSION = "family theta exposure dispersion dispersion_dof doubt"
+_DISPERSION = "family theta exposure offset dispersion dispersion_dof doubt lam_df"
 _DOUBT = {"doubt": "_lam_uncertainty"}
 _TABLE_TERM = "title table df lam criterion model index"
 
@@ -116,7 +118,7 @@ SCHEMA = [
         "additive model",
         AdditiveFit,
         "title table intercept df residual_df residual_norm terms coefficients covariance edf "
-        f"lams log_lams criteria at_cap noise time tie_ratio {_AR1} {_DISPERSION}",
+        f"lams log_lams criteria at_cap noise time subject tie_ratio {_AR1} {_DISPERSION}",
         renamed=_DOUBT,
     ),
     dataclass_kind("covariance", Covariance, "root blocks"),
@@ -126,6 +128,7 @@ SCHEMA = [
     *_curve_term_kinds(),
     dataclass_kind("group term", GroupTerm, _TABLE_TERM),
     dataclass_kind("tensor term", TensorTerm, _TABLE_TERM),
+    dataclass_kind("function term", FunctionTerm, _TABLE_TERM),
 ]
 
 

@@ -1,13 +1,15 @@
-"""How the terms of a model are stored. Format 2 gives a term's kind as a word, not as a class."""
+"""How the terms of a model are stored. The schema gives a term's kind as a word, not as a class."""
 
-from splinelib.saving.state import Kind, Parts
+from splinelib.saving.state import Kind, Parts, dataclass_kind
 from splinelib.terms.basis import ConstantBasis, GroupBasis, RawBasis, SplineBasis
-from splinelib.terms.factor import Factor
+from splinelib.terms.factor import CellBasis, Factor, Interaction
 from splinelib.terms.linear import Linear
+from splinelib.terms.random_curve import RandomCurve, SubjectBasis
 from splinelib.terms.random_effect import RandomEffect
 from splinelib.terms.smooth import Smooth
 from splinelib.terms.tensor import Tensor
 from splinelib.terms.term import ModelTerm, Term
+from splinelib.terms.varying import Varying, VaryingBasis
 
 TERM_CLASSES: dict[str, type[Term]] = {
     "smooth": Smooth,
@@ -15,12 +17,15 @@ TERM_CLASSES: dict[str, type[Term]] = {
     "factor": Factor,
     "tensor": Tensor,
     "random": RandomEffect,
+    "varying": Varying,
+    "interaction": Interaction,
+    "random curve": RandomCurve,
 }
 _WORDS = {cls: word for word, cls in TERM_CLASSES.items()}
 
 _REQUEST = "kind columns group knots period order lam df"
 _BASIS = "columns margins group codes origin"
-_MODEL_TERM = "name kind basis level axes penalties log_units"
+_MODEL_TERM = "name kind basis level axes penalties log_units is_selected"
 
 
 def _request_parts(term: Term) -> Parts:
@@ -54,5 +59,8 @@ TERM_SCHEMA = [
         Kind("raw basis", cls, _BASIS, vars, _basis)
         for cls in (SplineBasis, GroupBasis, ConstantBasis)
     ),
+    dataclass_kind("varying basis", VaryingBasis, _BASIS),
+    dataclass_kind("cell basis", CellBasis, f"{_BASIS} places cells"),
+    dataclass_kind("subject basis", SubjectBasis, f"{_BASIS} transform"),
     Kind("model term", ModelTerm, _MODEL_TERM, _model_term_parts, _model_term),
 ]

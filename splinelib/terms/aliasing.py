@@ -17,7 +17,7 @@ def estimable_columns(
     columns: Mapping[Hashable, Any], y: ArrayLike, weights: ArrayLike | None
 ) -> list[Hashable]:
     """The columns that vary and, if numeric, are no linear function of earlier numeric ones."""
-    table = check_model_table(columns, "X", y, weights, None, "raise", Roles())[0]
+    table = check_model_table(columns, "X", y, weights, {}, "raise", Roles())[0]
     used, frame = [], np.zeros((len(table.first.counted()[0]), 0))
     for name, data in table.columns.items():
         x = data.counted()[0]

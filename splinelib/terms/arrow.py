@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from splinelib.arrays import Array, Floats
+from splinelib.compiling import compiled, each_column, each_row
 from splinelib.triangular import invert_upper
 
 
@@ -29,11 +30,12 @@ class Gram:
         return shared if self.blocks is None else np.append(shared, _diagonals(self.blocks))
 
     def times(self, vector: Floats) -> Floats:
+        """The product with a vector, or with each column of a matrix."""
         if self.cross is None or self.blocks is None:
             return self.shared @ vector
         head, tail = vector[: len(self.shared)], vector[len(self.shared) :]
         below = self.cross @ head + blocks_times(self.blocks, tail)
-        return np.concatenate([self.shared @ head + tail @ self.cross, below])
+        return np.concatenate([self.shared @ head + self.cross.T @ tail, below])
 
     def invert(self, penalty: Floats) -> tuple["Covariance", Floats]:
         """(XᵀWX + diag(penalty))⁻¹, and its Cholesky pivots, squared, over its diagonal.
@@ -84,6 +86,20 @@ class Covariance:
             diagonal[self.shared_size :] += _diagonals(self.blocks)
         return np.asarray(diagonal)
 
+    @cached_property
+    def within_groups(self) -> Floats:
+        """The whole covariance of each group's own effects, in the shape of `blocks`."""
+        assert self.blocks is not None
+        own = self.root[self.shared_size :].reshape(self.blocks.shape[1], len(self.blocks), -1)
+        return self.blocks + own.swapaxes(0, 1) @ own.transpose(1, 2, 0)
+
+    def root_columns(self) -> Floats:
+        """A root with few columns, which is right for any sum over pairs of rows in one group."""
+        if self.blocks is None:
+            return self.root
+        roots = np.linalg.cholesky(self.blocks).swapaxes(0, 1).reshape(-1, self.blocks.shape[1])
+        return np.hstack([self.root, np.pad(roots, ((self.shared_size, 0), (0, 0)))])
+
     def times(self, vectors: Floats) -> Floats:
         product = self.root @ (self.root.T @ vectors)
         if self.blocks is not None:
@@ -104,9 +120,7 @@ class Covariance:
             self.root[u] * np.sqrt(row[u, None]) for row, u in zip(diagonals, used, strict=True)
         ]
         folded = np.array([(part.T @ part).ravel() for part in parts])
-        groups, slots, _ = self.blocks.shape
-        own = self.root[self.shared_size :].reshape(slots, groups, -1)
-        extra = self.blocks * (self.blocks + 2 * np.einsum("agm,bgm->gab", own, own))
+        extra = self.blocks * (2 * self.within_groups - self.blocks)
         tails = diagonals[:, self.shared_size :]
         return np.asarray(folded @ folded.T + tails @ blocks_times(extra, tails.T))
 
@@ -118,5 +132,21 @@ def _diagonals(blocks: Array) -> Floats:
 def blocks_times(blocks: Floats, vectors: Floats) -> Floats:
     """A block diagonal matrix (G × k × k) times vectors whose entries are k runs of G."""
     groups, slots, _ = blocks.shape
-    product = np.einsum("gab,bgm->agm", blocks, vectors.reshape(slots, groups, -1))
+    columns = vectors.reshape(slots, groups, -1)
+    product = (
+        blocks[:, 0] * columns if slots == 1 else (blocks @ columns.swapaxes(0, 1)).swapaxes(0, 1)
+    )
     return np.asarray(product.reshape(vectors.shape))
+
+
+def add_group_products(groups: Array, left: Floats, right: Floats, sums: Floats) -> None:
+    """Add to sums[g] the product leftᵀ @ right over the rows of group g."""
+    _add_group_products(groups, np.ascontiguousarray(left), np.ascontiguousarray(right), sums)
+
+
+@compiled
+def _add_group_products(groups: Array, left: Floats, right: Floats, sums: Floats) -> None:
+    for i in range(len(groups)):
+        for a in each_row(left.shape[1]):
+            for b in each_column(right.shape[1]):
+                sums[groups[i], a, b] += left[i, a] * right[i, b]

@@ -64,9 +64,9 @@ class RawBasis(ABC):
         return self.columns
 
     @property
-    def levels(self) -> Floats | None:
-        """For a term that is called on labels, the codes of those."""
-        return self.codes
+    def levels(self) -> list[Floats]:
+        """For a term that is called on labels: the codes of its levels, in each of `arguments`."""
+        return [] if self.codes is None else [self.codes]
 
     @property
     def periods(self) -> dict[int, float]:
@@ -102,9 +102,11 @@ class RawBasis(ABC):
         own = Transform(slice(start, start + size), slice(0, size), None)
         return Design(strips_of([self], [0], x), self.size, [own], size).times(coefficients)
 
-    def partial_residuals(self, x: Sequence[Floats], values: Floats, residuals: Floats) -> Floats:
-        """The points to draw about a fitted term, which has these `values` at the rows x."""
-        return values + residuals
+    def partial_residuals(
+        self, x: Sequence[Floats], coefficients: Floats, level: int | None, residuals: Floats
+    ) -> Floats:
+        """The points to draw about a fitted term."""
+        return self.values(x, coefficients, level) + residuals
 
 
 class SplineBasis(RawBasis):

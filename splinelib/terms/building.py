@@ -24,8 +24,13 @@ class Builder(Rows):
 
     _laid_out: dict[Request, tuple[RawBasis, list[ModelTerm]]] | None = None
 
-    def build(self, requests: Sequence[Request]) -> tuple[ModelTerms, list[int], Strips]:
-        """The terms, the request that each came from, and their strips at the rows."""
+    def build(
+        self, requests: Sequence[Request], select: bool = False
+    ) -> tuple[ModelTerms, list[int], Strips]:
+        """The terms, the request that each came from, and their strips at the rows.
+
+        With `select`, each smooth term whose df is not given may be removed whole.
+        """
         apart, specs = check_model_size(requests), [request.spec for request in requests]
         # A request that has not grown since the last fit is not laid out again.
         last = self._laid_out or {}
@@ -33,6 +38,8 @@ class Builder(Rows):
         bases, terms = [], []
         for b, (basis, own) in enumerate(self._laid_out.values()):
             bases.append(basis)
+            if select and specs[b].is_smooth and specs[b].df is None:
+                own = [term.with_selection() for term in own]
             terms += [replace(term, basis=b) for term in own]
         if not any(term.kind.sums_to_one for term in terms):
             bases.append(ConstantBasis())

@@ -12,7 +12,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats, writable
 from splinelib.terms import strips
-from splinelib.terms.arrow import Covariance, Gram
+from splinelib.terms.arrow import Covariance, Gram, add_group_products
 from splinelib.terms.strips import ONE_GROUP, WIDTH, Strips
 
 _DENSE_UP_TO = 2_500_000
@@ -96,8 +96,9 @@ class Design:
             return Gram(shared + shared.T)
         groups, values, count = self.effects
         cross = np.vstack([self.sums(groups, count, z * weights) for z in values])
-        blocks = [[np.bincount(groups, z * u * weights, count) for z in values] for u in values]
-        return Gram(shared + shared.T, cross, np.transpose(blocks))
+        blocks = np.zeros((count, len(values), len(values)))
+        add_group_products(groups, (values * weights).T, values.T, blocks)
+        return Gram(shared + shared.T, cross, blocks)
 
     def variances(self, covariance: Covariance) -> Floats:
         """The diagonal of X V Xᵀ."""
@@ -109,9 +110,10 @@ class Design:
         if self.effects and covariance.blocks is not None:
             groups, values, count = self.effects
             own = covariance.root[self.shared_size :].reshape(len(values), count, -1)
-            within = covariance.blocks + np.einsum("agm,bgm->gab", own, own)
-            result += np.einsum("ai,iab,bi->i", values, within[groups], values)
-            for z, own_root in zip(values, own, strict=True):
+            for z, own_root, within in zip(
+                values, own, covariance.within_groups.swapaxes(0, 1), strict=True
+            ):
+                result += z * np.einsum("ib,bi->i", within[groups], values)
                 result += 2 * z * strips.times(*self.strips, groups, own_root @ root.T)
         return np.maximum(result, 0)
 
@@ -135,6 +137,16 @@ class Design:
         strips.add_rows(*self.strips, groups, writable(weights), sums)
         return self._combine(sums.T).T
 
+    def run_sums(self, edges: Array, weights: Floats) -> tuple[Floats, Array]:
+        """The weighted sum of each run of rows, and its group. A run lies within one group, and
+        its row has the shared columns and then those of that group's `effects`."""
+        runs = np.arange(len(edges) - 1, dtype=np.uint32).repeat(np.diff(edges))
+        shared = self.sums(runs, len(edges) - 1, weights)
+        if not self.effects:
+            return shared, ONE_GROUP
+        own = np.add.reduceat(self.effects.values * weights, edges[:-1], axis=1)
+        return np.hstack([shared, own.T]), self.effects.groups[edges[:-1]]
+
     def _combine(self, raw: Floats) -> Floats:
         """From a row for each raw basis function to a row for each shared coefficient."""
         result = np.zeros((self.shared_size, *raw.shape[1:]))
@@ -148,3 +160,32 @@ class Design:
         for rows, span, matrix in self.transform:
             result[rows] += coefficients[span] if matrix is None else matrix @ coefficients[span]
         return result
+
+
+class GramSums:
+    """A design's `Gram`, added up from dense rows such as `Design.run_sums` gives."""
+
+    def __init__(self, design: Design) -> None:
+        effects, self._size = design.effects, design.shared_size
+        groups, slots = (effects.levels, len(effects.values)) if effects else (0, 0)
+        self._shared = np.zeros((self._size, self._size))
+        self._own = np.zeros((groups, slots, self._size + slots))
+
+    def add(self, rows: Floats, groups: Array, factor: float) -> None:
+        shared = rows[:, : self._size]
+        self._shared += factor * (shared.T @ shared)
+        if len(self._own):
+            add_group_products(groups, factor * rows[:, self._size :], rows, self._own)
+
+    @property
+    def gram(self) -> Gram:
+        if not len(self._own):
+            return Gram(self._shared)
+        cross = self._own[:, :, : self._size].swapaxes(0, 1).reshape(-1, self._size)
+        return Gram(self._shared, cross, self._own[:, :, self._size :])
+
+    def plus(self, other: Gram, factor: float) -> Gram:
+        own = self.gram
+        pairs = (own.cross, other.cross), (own.blocks, other.blocks)
+        rest = [a + factor * b for a, b in pairs if a is not None and b is not None]
+        return Gram(own.shared + factor * other.shared, *rest)

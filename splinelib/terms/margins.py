@@ -13,6 +13,9 @@ from splinelib.bases.periodic import check_phases
 from splinelib.bases.piecewise import locate
 from splinelib.inputs.axis import Axis
 
+FIRST_KNOTS, MOST_KNOTS = 18, 500
+"""For a curve whose knots are not given."""
+
 GROWTH = 3
 """A basis that limits the fit gets this many times as many knots."""
 
@@ -73,6 +76,19 @@ def finer_breaks(x: Floats, breaks: Floats, cap: int) -> Floats | None:
         )
     # Even knots may outnumber the distinct x, and yet miss some that are close together.
     return finer if np.bincount(locate(breaks[1:-1], finer[:-1])).max() > 1 else None
+
+
+def finer_curve(x: Floats, breaks: Floats) -> tuple[tuple[Floats, ...], bool]:
+    """`Term.finer_breaks`, for a term that is one curve in x."""
+    finer = finer_breaks(x, breaks, MOST_KNOTS)
+    return (breaks if finer is None else finer,), len(breaks) - 2 >= MOST_KNOTS
+
+
+def mean_row(margin: Margin, x: Floats, weights: Floats) -> Floats:
+    """The weighted mean of each B-spline."""
+    first, values = margin.basis.rows(x)
+    sums = (np.bincount(first + s, weights * values[:, s], margin.basis.count) for s in range(4))
+    return np.asarray(sum(sums) / weights.sum())
 
 
 def cubic_margin(breaks: Floats, order: int, periodic: bool, x: Floats | None = None) -> Margin:

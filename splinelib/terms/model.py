@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from splinelib.arrays import Floats
+from splinelib.arrays import Array, Floats
 from splinelib.terms.basis import RawBasis, strips_of
 from splinelib.terms.design import Design, Effects, Transform
 from splinelib.terms.strips import Strips
@@ -24,6 +24,24 @@ class ModelTerms:
     bases: tuple[RawBasis, ...]
     terms: tuple[ModelTerm, ...]
     blocked: tuple[int, ...] = ()
+
+    @property
+    def blocked_group(self) -> int | None:
+        """The place in the table of the grouping that is `blocked`."""
+        return self.bases[self.terms[self.blocked[0]].basis].group if self.blocked else None
+
+    @property
+    def subject_basis(self) -> RawBasis | None:
+        """That of the first term that `clusters_errors`."""
+        return next((self.bases[t.basis] for t in self.terms if t.kind.clusters_errors), None)
+
+    @cached_property
+    def is_random(self) -> Array:
+        """Which coefficients are random effects."""
+        mask = np.zeros(self.size, bool)
+        for term, span in zip(self.terms, self.spans, strict=True):
+            mask[span] = term.is_random
+        return mask
 
     @cached_property
     def spans(self) -> list[slice]:
@@ -65,9 +83,13 @@ class ModelTerms:
 
     def values(self, j: int, x: Sequence[Floats], coefficients: Floats) -> Floats:
         """Term j at some rows, given all the model's coefficients."""
-        term, own = self.terms[j], coefficients[self.spans[j]]
-        raw = own if term.transform is None else term.transform @ own
-        return self.bases[term.basis].values(x, raw, term.level)
+        term = self.terms[j]
+        return self.bases[term.basis].values(x, self.raw_coefficients(j, coefficients), term.level)
+
+    def raw_coefficients(self, j: int, coefficients: Floats) -> Floats:
+        """Those of term j's raw functions."""
+        transform, own = self.terms[j].transform, coefficients[self.spans[j]]
+        return own if transform is None else transform @ own
 
     def unseen_variance(self, x: Sequence[Floats], lams: Floats) -> Floats:
         """The variance of the random effects of groups that the fit has not seen, over σ².
@@ -93,7 +115,7 @@ class ModelTerms:
         """
         term, raw, count = self.terms[j], self.bases[self.terms[j].basis], len(own[0])
         x = [np.full(count, raw.origin + 1)] * (
-            1 + max(max((b.group or 0, *b.columns)) for b in self.bases)
+            1 + max(max((b.group or 0, *b.columns, *b.arguments)) for b in self.bases)
         )
         for place, column in zip(raw.arguments, own, strict=True):
             x[place] = column

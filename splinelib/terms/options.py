@@ -39,7 +39,7 @@ def roles_of(specs: Sequence[Term]) -> Roles:
 
 
 def default_terms(table: Table) -> list[Term]:
-    columns = table.columns.items()
+    columns = [(name, data) for name, data in table.columns.items() if name not in table.optional]
     return [factor(n) if isinstance(data.axis, Levels) else smooth(n) for n, data in columns]
 
 
@@ -58,7 +58,8 @@ def with_options(
         if value is None:
             continue
         if by_column:
-            values = table.per_column(value, option)
+            needed = {name: table.columns[name] for name in names}
+            values = replace(table, columns=needed).per_column(value, option)
         elif hasattr(value, "keys"):
             values = [value.get(name) for name in names]
             by_curve[option] = {name: v for name, v in dict(value).items() if name not in names}

@@ -5,12 +5,11 @@ from typing import Any
 
 from splinelib.arrays import Floats
 from splinelib.inputs.options import check_count
-from splinelib.terms.margins import Margin, cubic_margin, finer_breaks
+from splinelib.terms.margins import FIRST_KNOTS, Margin, cubic_margin, finer_curve
 from splinelib.terms.rows import Rows
 from splinelib.terms.spline_term import SplineTerm
 from splinelib.terms.term import Request, Term, View
-
-FIRST_KNOTS, MOST_KNOTS = 18, 500
+from splinelib.terms.varying import Varying
 
 
 class Smooth(SplineTerm):
@@ -29,15 +28,14 @@ class Smooth(SplineTerm):
         return self.placed_breaks(rows, FIRST_KNOTS)
 
     def finer_breaks(self, request: Request) -> tuple[tuple[Floats, ...], bool]:
-        (x,), (breaks,) = self.folded(request), request.breaks
-        finer = finer_breaks(x, breaks, MOST_KNOTS)
-        return (breaks if finer is None else finer,), len(breaks) - 2 >= MOST_KNOTS
+        return finer_curve(self.folded(request)[0], request.breaks[0])
 
 
 def smooth(
     column: Hashable,
     *,
     by: Hashable | None = None,
+    slope: Hashable | None = None,
     period: object = None,
     knots: Any = None,
     order: int = 2,
@@ -54,6 +52,11 @@ def smooth(
         ``"age:sex=male"``. Each also needs its own height, so ``factor(by)`` is added if the model
         has no factor or random intercept in that column. If the model has ``smooth(column)`` too,
         that is the first group's curve, and these are the other groups' differences from it.
+    slope : str, optional
+        A numeric column z, for a varying coefficient: the term is z·f, so f is the slope in z at
+        each value of `column`. Its key is such as ``"age:dose"``. f is not centred, and its
+        `nonlinear_p_value` tests that it is constant. If another term already has a slope in z,
+        such as ``linear(z)``, f is centred instead, and its `p_value` tests that. Not with `by`.
     period : float or duration, optional
         Makes the curve repeat, on evenly spaced knots. Its smoothest form is 0, not a line. After
         another term in the same column, such as a trend, its key is like ``"time (period 24)"``.
@@ -78,4 +81,11 @@ def smooth(
     ['diet', 'time_days:diet=1', 'time_days:diet=2']
     """
     order = check_count(order, "order", 1, 3)
+    if slope is not None:
+        if by is not None or slope == column:
+            raise ValueError(
+                "slope needs a column of its own, and cannot be combined with by. For a varying "
+                "coefficient in one group, make a column that is 0 in the others."
+            )
+        return Varying((column, slope), None, knots, period, order, lam, df).checked()
     return Smooth((column,), by, knots, period, order, lam, df).checked()

@@ -14,6 +14,7 @@ import numpy as np
 
 from splinelib.arrays import Array, Floats
 from splinelib.bases.piecewise import wrap
+from splinelib.inputs.levels import Levels
 from splinelib.terms.basis import RawBasis, SplineBasis
 from splinelib.terms.factor import factor
 from splinelib.terms.margins import Margin, place_breaks
@@ -43,6 +44,17 @@ class SplineTerm(Term):
     def companions(self, model: Sequence[Term]) -> list[Term]:
         """Each group needs its own height, from a factor or a random intercept."""
         return [] if self.group is None or self.has_heights_in(model) else [factor(self.group)]
+
+    def request(self, rows: Rows) -> Request:
+        if self.group is not None and not isinstance(rows.table.columns[self.group].axis, Levels):
+            values, counts = np.unique(rows[self.group], return_counts=True)
+            if 2 * np.count_nonzero(counts == 1) > len(values):
+                raise ValueError(
+                    f"by takes labels, but {rows.table.mention(self.group)} holds numbers of which "
+                    "most occur only once. For a slope in it that varies, use "
+                    f"smooth({self.columns[0]!r}, slope={self.group!r})."
+                )
+        return super().request(rows)
 
     def lay_out(self, request: Request, model: Sequence[Term]) -> tuple[RawBasis, list[ModelTerm]]:
         margins = self.margins(request)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.terms.margins import Margin, cubic_margin
+from splinelib.terms.margins import Margin, cubic_margin, mean_row
 from splinelib.terms.rows import Rows
 from splinelib.terms.spline_term import SplineTerm, kept_beside
 from splinelib.terms.term import Request, Term, View
@@ -53,7 +53,7 @@ class Tensor(SplineTerm):
             (kept if k else kept.T)[0] &= kept_beside(margins[k], in_column)
             if in_column:
                 # What is left then averages to 0 over the other column, as an interaction should.
-                row = _mean_row(margins[1 - k], request.x[1 - k], request.rows.weights)
+                row = mean_row(margins[1 - k], request.x[1 - k], request.rows.weights)
                 transform[1 - k] = transform[1 - k] - np.append(0, (row @ transform[1 - k])[1:])
         if any(set(other.columns) == set(self.columns) for other in holders):
             kept[:] = False
@@ -74,13 +74,6 @@ class Tensor(SplineTerm):
             return request.breaks, True
         wanted = next(knots for knots in FINER_KNOTS if knots > count)
         return replace(self, knots=wanted).first_breaks(request.rows), False
-
-
-def _mean_row(margin: Margin, x: Floats, weights: Floats) -> Floats:
-    """The weighted mean of each B-spline."""
-    first, values = margin.basis.rows(x)
-    sums = (np.bincount(first + s, weights * values[:, s], margin.basis.count) for s in range(4))
-    return np.asarray(sum(sums) / weights.sum())
 
 
 def tensor(

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, ClassVar
 
@@ -62,6 +62,9 @@ class Term(ABC):
     is_random: ClassVar[bool] = False
     """Whether it is a `GroupBasis` of effects that are all penalized, alike in every group. Then
     unseen groups are allowed, and many groups cost time only in proportion to their number."""
+    clusters_errors: ClassVar[bool] = False
+    """For a random term, whether default bands and tests also heed how much its groups are seen to
+    differ, by `selection.sandwich`."""
     is_smooth: ClassVar[bool] = False
     """Whether it takes a `knots`, `period`, `lam` or `df` that is given for the whole model."""
 
@@ -208,6 +211,8 @@ class ModelTerm:
         For a term by group, that group's place in the basis's `codes`.
     basis : int
         The place of its raw basis in `ModelTerms.bases`. The `Builder` fills this in.
+    is_selected : bool
+        Whether its last penalty is one that `with_selection` added.
     """
 
     name: Hashable
@@ -217,6 +222,26 @@ class ModelTerm:
     log_units: Floats
     level: int | None = None
     basis: int = 0
+    is_selected: bool = False
+
+    def with_selection(self) -> ModelTerm:
+        """With a further penalty on its null space, by which REML can remove the whole term.
+
+        This is the double penalty of Marra and Wood (2011), in chapter 22.
+        """
+        if not (len(self.penalties) and self.null_space.any()):
+            return self
+        penalties, log_units = (
+            np.vstack([self.penalties, self.null_space]),
+            np.append(self.log_units, 0),
+        )
+        return replace(self, penalties=penalties, log_units=log_units, is_selected=True)
+
+    def without_selection(self) -> ModelTerm:
+        if not self.is_selected:
+            return self
+        penalties, log_units = self.penalties[:-1], self.log_units[:-1]
+        return replace(self, penalties=penalties, log_units=log_units, is_selected=False)
 
     @property
     def size(self) -> int:

@@ -274,12 +274,12 @@ def test_deviance_likelihood_and_refit_follow_their_definitions():
     y = clumped(rng, 5 * np.exp(wave(x)), 3)
     fit = sl.additive_model(x, y, family="negative_binomial")
     expected = stats.nbinom.logpmf(y, fit.theta, fit.theta / (fit.theta + fit.fitted)).sum()
-    assert fit._log_likelihood == pytest.approx(expected)
+    assert fit.log_likelihood == pytest.approx(expected)
     y = rng.binomial(trials, expit(wave(x)))
     fit = sl.additive_model(x, y / trials, weights=trials, family="binomial", lam=0.1)
-    assert fit._log_likelihood == pytest.approx(stats.binom.logpmf(y, trials, fit.fitted).sum())
+    assert fit.log_likelihood == pytest.approx(stats.binom.logpmf(y, trials, fit.fitted).sum())
     saturated = stats.binom.logpmf(y, trials, y / trials).sum()
-    assert fit._deviance == pytest.approx(2 * (saturated - fit._log_likelihood))
+    assert fit._deviance == pytest.approx(2 * (saturated - fit.log_likelihood))
 
 
 @pytest.mark.parametrize("family", ["gaussian", "poisson"])

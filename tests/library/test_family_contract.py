@@ -101,7 +101,7 @@ def test_the_expansion_is_that_of_the_deviance(family, weights):
 
 def test_working_residuals_and_weights_give_the_scores(family):
     y = draw(family, ETA)
-    residuals, weights = family.working(ETA, y - family.mean(ETA), WEIGHTS)
+    residuals, weights = family.working(ETA, y, WEIGHTS)
     assert_allclose(weights, WEIGHTS * family.mean_slope(ETA) ** 2 / family.variance(ETA))
     assert_allclose(residuals * weights, family.expand(ETA, y, WEIGHTS).scores)
 

@@ -82,7 +82,8 @@ class ScaledCosineBasis(CosineBasis):
     def rows(self, x):
         return super().rows(x) * x[self.columns[1]][:, None]
 
-    def partial_residuals(self, x, values, residuals):
+    def partial_residuals(self, x, coefficients, level, residuals):
+        values = self.values(x, coefficients, level)
         return (values + residuals) / x[self.columns[1]]
 
 
