@@ -13,6 +13,7 @@ SCRIPTS = [
     ROOT / "tests/references/correlated.R",
     ROOT / "tests/references/engine.R",
     ROOT / "tests/references/models.R",
+    ROOT / "tests/references/more_models.R",
     ROOT / "tests/references/regression_chapters.R",
     ROOT / "tests/references/splines.R",
     ROOT / "tests/references/surfaces.R",
