@@ -133,8 +133,17 @@ def breast_cancer() -> pd.DataFrame:
     )
 
 
+def ozone() -> pd.DataFrame:
+    days = from_r("datasets::airquality")
+    # The year is not in the table; its help page gives it.
+    days["date"] = pd.to_datetime(days[["Month", "Day"]].assign(year=1973)).dt.strftime("%Y-%m-%d")
+    return select(
+        days, date="date", ozone_ppb="Ozone", solar_ly="Solar.R", wind_mph="Wind", temp_f="Temp"
+    )
+
+
 EXTRACTS = [motorcycle, wage, temperature, unemployment, yields, survival, heights, growth]
-EXTRACTS += [pima, chick_weight, epilepsy, breast_cancer]
+EXTRACTS += [pima, chick_weight, epilepsy, breast_cancer, ozone]
 
 if __name__ == "__main__":
     for extract in EXTRACTS:

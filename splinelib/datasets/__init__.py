@@ -1,4 +1,4 @@
-"""The data of the course: two simulated examples and twelve real data sets.
+"""The data of the course: two simulated examples and thirteen real data sets.
 
 Each function returns a new dictionary of NumPy arrays, whose keys carry their units. The real
 data keep the terms of the R packages they came from, which ``TERMS.md`` in this folder gathers.
@@ -11,6 +11,7 @@ from splinelib.datasets.real import (
     growth,
     heights,
     motorcycle,
+    ozone,
     pima,
     survival,
     temperature,
@@ -28,6 +29,7 @@ __all__ = [
     "heights",
     "hill",
     "motorcycle",
+    "ozone",
     "pima",
     "sine",
     "survival",

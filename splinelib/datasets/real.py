@@ -308,8 +308,38 @@ def breast_cancer() -> Table:
     return table | {name: table[name] == 1 for name in ("event", "hormone_therapy")}
 
 
+def ozone() -> Table:
+    """Load the ozone and the weather in New York on each day from May to September 1973.
+
+    Returns
+    -------
+    dict of arrays, each of shape (153,)
+        ``date``, ``datetime64[D]``; ``ozone_ppb``, the mean from 13:00 to 15:00 at Roosevelt
+        Island, in parts per billion; ``solar_ly``, the radiation of 4,000 to 7,700 ångströms from
+        08:00 to 12:00 in Central Park, in langleys; ``wind_mph``, the mean of the speeds at 07:00
+        and 10:00, and ``temp_f``, the day's maximum in °F, both at La Guardia airport.
+
+    Notes
+    -----
+    Missing readings are NaN: 37 of ozone, of which 21 are in June, and 7 of radiation. That leaves
+    111 complete days.
+
+    The whole of ``airquality`` in R's package datasets (licence: GPL-2 or GPL-3), with its month
+    and day joined into a date. The ozone was obtained from the New York State Department of
+    Conservation, and the weather from the National Weather Service. The package cites Chambers,
+    Cleveland, Kleiner and Tukey (1983), *Graphical Methods for Data Analysis*.
+
+    Examples
+    --------
+    >>> print(np.nanmax(ozone()["ozone_ppb"]))
+    168.0
+    """
+    return _read("ozone", date="datetime64[D]")
+
+
 def _read(name: str, **dtypes: DTypeLike) -> Table:
-    """Read one table. Columns are floats, except those given in `dtypes`."""
+    """Read one table. Columns are floats, except those given in `dtypes`; a blank is NaN."""
     text = (files("splinelib.datasets") / "tables" / f"{name}.csv").read_text(encoding="utf-8")
     columns = np.loadtxt(text.splitlines(), dtype=str, delimiter=",", unpack=True)
+    columns = np.where(columns == "", "nan", columns)
     return {str(column[0]): column[1:].astype(dtypes.get(column[0], float)) for column in columns}

@@ -24,7 +24,9 @@ ROWS = {
     "chick_weight": 578,
     "epilepsy": 236,
     "breast_cancer": 686,
+    "ozone": 153,
 }
+MISSING = {"ozone_ppb": 37, "solar_ly": 7}
 
 
 @pytest.mark.parametrize(("name", "rows"), ROWS.items())
@@ -33,11 +35,12 @@ def test_columns_have_the_stated_length(name, rows):
 
 
 @pytest.mark.parametrize("name", datasets.__all__)
-def test_columns_are_documented_and_complete(name):
+def test_columns_are_documented_and_lack_only_the_stated_values(name):
     load = getattr(datasets, name)
     for key, column in load().items():
         assert f"``{key}``" in load.__doc__
-        assert (column != "" if column.dtype.kind == "U" else np.isfinite(column)).all()
+        blank = np.isin(column, ["", "nan"]) if column.dtype.kind == "U" else ~np.isfinite(column)
+        assert blank.sum() == MISSING.get(key, 0)
 
 
 @pytest.mark.parametrize("name", datasets.__all__)
@@ -78,6 +81,14 @@ def test_simulated_examples_follow_their_formulas(simulate, curve, sigma):
     noise = np.array([sample["y"] - sample["truth"] for sample in samples])
     assert noise.std(axis=0, ddof=1).mean() == pytest.approx(sigma, rel=0.03)
     assert abs(noise.mean()) < 0.04 * sigma
+
+
+def test_ozone_has_every_day_and_most_of_its_gaps_in_june():
+    data = datasets.ozone()
+    assert_array_equal(data["date"], np.arange("1973-05-01", "1973-10-01", dtype="datetime64[D]"))
+    june = data["date"].astype("datetime64[M]") == np.datetime64("1973-06")
+    assert np.isnan(data["ozone_ppb"][june]).sum() == 21
+    assert np.isfinite(data["ozone_ppb"] + data["solar_ly"]).sum() == 111
 
 
 def test_temperature_clock_ignores_daylight_saving():
