@@ -67,6 +67,17 @@ class NewRows(NamedTuple):
         return mean, (means - mean[:, None]) ** 2 @ masses / masses.sum() / (mean * (1 - mean))
 
 
+class Tallies(NamedTuple):
+    """A likelihood as sums over the rows, each of which a quadrature rule can shorten.
+
+    Each of `outcomes` is a value of y, and the weight that each row gives to it. If there are
+    `events`, the log likelihood also has the term ``events @ η``.
+    """
+
+    outcomes: list[tuple[float, Floats]]
+    events: Floats | None = None
+
+
 class Family(ABC):
     """How y is distributed about its mean. An instance never changes."""
 
@@ -203,6 +214,10 @@ class Family(ABC):
     def events(self, response: Response) -> float:
         """How many events the rows hold. No term is given more df than that."""
         return math.inf
+
+    def tallies(self, response: Response) -> Tallies | None:
+        """An optional shortcut, by which a curve's λ is found on a few hundred rows."""
+        return None
 
     # The weights.
 

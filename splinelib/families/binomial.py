@@ -3,7 +3,7 @@
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.families.base import Expansion, NewRows, weighted
+from splinelib.families.base import Expansion, NewRows, Tallies, weighted
 from splinelib.families.counts import CountFamily, log_factorial, y_log_y
 from splinelib.families.densities import logit_of_beta
 from splinelib.families.links import LOGIT
@@ -66,6 +66,12 @@ class Binomial(CountFamily):
         # At most k of m uniform values lie below μ if the next one is above, and that one is beta.
         next_is_below = logit_of_beta(counts + 1, np.maximum(sizes - counts, 1)).below(eta)
         return np.where(counts < sizes, 1 - next_is_below, 1)
+
+    def tallies(self, response: Response) -> Tallies | None:
+        if not response.is_counts:  # A rule has no residuals, from which to estimate φ.
+            return None
+        successes = weighted(response.y, response.weights)
+        return Tallies([(1.0, successes), (0.0, response.sizes - successes)])
 
     def prediction_limits(self, new: NewRows, level: float) -> tuple[Floats, Floats]:
         return share_limits(new, level)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from splinelib.arrays import Floats
-from splinelib.families.base import Expansion, NewRows, weighted
+from splinelib.families.base import Expansion, NewRows, Tallies, weighted
 from splinelib.families.counts import CountFamily, log_factorial, y_log_y
 from splinelib.families.densities import log_of_gamma
 from splinelib.families.links import LOG
 from splinelib.families.prediction import count_limits
+from splinelib.families.response import Response
 
 
 class Poisson(CountFamily):
@@ -35,6 +36,14 @@ class Poisson(CountFamily):
 
     def freedom(self, sizes: Floats | float) -> float:
         return 1.0
+
+    def tallies(self, response: Response) -> Tallies | None:
+        """Rows with events are tallied apart, or a spike could hide between a rule's nodes."""
+        if not response.is_counts:  # A rule has no residuals, from which to estimate φ.
+            return None
+        events = weighted(response.y, response.weights)
+        eventful = response.sizes * (events > 0)
+        return Tallies([(0.0, eventful), (0.0, response.sizes - eventful)], events)
 
     def highest_mean(self, eta: Floats, sizes: Floats, weights: Floats, z: float) -> Floats:
         means = np.exp(eta)

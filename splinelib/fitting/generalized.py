@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from splinelib.arrays import Floats
+from splinelib.bases.calculus import subdivided
 from splinelib.families import Family
-from splinelib.families.response import Known, counted_rows
-from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, solve_curve
+from splinelib.families.response import Known, Response, counted_rows
+from splinelib.fitting.likelihood_curve import Nodes, SolvedCurve, curve_design, solve_curve
 from splinelib.fitting.sampling_weights import design_effect, scaled
 from splinelib.inference.auto import noise_test
 from splinelib.inputs.data import Data
@@ -18,7 +19,12 @@ from splinelib.inputs.options import Smoothness
 from splinelib.results.generalized import GeneralizedFit
 from splinelib.selection.basis_size import grown
 from splinelib.solvers.posterior import BasisPosterior
+from splinelib.solvers.quadrature import gauss_rule, power_sums
 from splinelib.terms.layout import MAX_ITERATED_KNOTS, Layout, lay_out
+
+_CELLS_A_PIECE = 2
+_CELLS_BY_RANK = 32
+_ROWS_A_CELL = 20
 
 
 def fit_generalized(
@@ -54,7 +60,8 @@ def _fit(
         raise ValueError("x has one distinct value with positive exposure; a curve needs two.")
 
     def fit_on(layout: Layout) -> SolvedCurve:
-        return solve_curve(layout, family, Nodes(x, response), None, smoothness, noise == "auto")
+        rule = _rule(layout, x, response, family)
+        return solve_curve(layout, family, Nodes(x, response), rule, smoothness, noise == "auto")
 
     def examine(curve: SolvedCurve) -> tuple[Floats, float]:
         unshaped = curve.choice.mode  # No knots can cure the pattern that a wrong shape leaves.
@@ -83,3 +90,26 @@ def _fit(
         _lam_uncertainty=curve.further_root() if noise == "auto" else None,
         _at_cap=at_cap,
     )
+
+
+def _rule(layout: Layout, x: Floats, response: Response, family: Family) -> Nodes | None:
+    """A few hundred rows with nearly the likelihood of many, if the family can tally its rows."""
+    if not response.is_exposure:  # An offset on the log odds cannot be tallied, as a size can.
+        return None
+    edges = subdivided(layout.breaks, _CELLS_A_PIECE)
+    if len(x) < _ROWS_A_CELL * len(edges) or (tallies := family.tallies(response)) is None:
+        return None
+    x = layout.folded(x)
+    # Cells also follow the rows, which may crowd into a small part of one piece.
+    sample = np.sort(x[:: len(x) // 1024 + 1])
+    if np.diff(sample.searchsorted(edges)).max() > len(sample) / _CELLS_BY_RANK:
+        edges = np.union1d(edges, sample[:: len(sample) // _CELLS_BY_RANK])
+    rules = [gauss_rule(edges, power_sums(edges, x, weights)) for _, weights in tallies.outcomes]
+    nodes, masses = np.hstack(rules)
+    y = np.repeat([y for y, _ in tallies.outcomes], [len(rule[0]) for rule in rules])
+    totals = None
+    if tallies.events is not None:
+        events, events_masses = gauss_rule(edges, power_sums(edges, x, tallies.events))
+        design = curve_design(layout.basis, events, np.eye(layout.basis.count))
+        totals = design.transpose_times(events_masses)
+    return Nodes(nodes, Response(y, masses), totals)

@@ -1,8 +1,9 @@
 """One penalized spline for the link of a mean, by maximum likelihood (chapter 13).
 
 The fit and the search for λ are those of an additive model, in `selection.laplace`. This module
-adds what only a single curve has: any of the three penalties, and a shape. A hazard's rows are the
-nodes of a quadrature rule for its integral over time, and its λ is first sought on a coarser rule.
+adds what only a single curve has: any of the three penalties, a shape, and a quadrature rule that
+replaces many rows by a few hundred while λ is searched for. A hazard uses the same rule for its
+integral over time.
 """
 
 import contextlib
