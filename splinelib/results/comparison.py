@@ -1,5 +1,7 @@
 """Compare fits to the same rows by AIC (chapter 22)."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

@@ -108,7 +108,9 @@ class FamilyFit(MeanFit):
         dispersion = self._scale**2 if family.has_scale else 1.0
         parts = self._row_eta[rows], response.y, self.weights[rows]
         below, up_to = family.probabilities(*parts, dispersion)
-        places = below + (up_to - below) * np.random.default_rng(seed).random(len(below))
+        # A child stream, since simulated data may have been drawn with this very seed.
+        rng = np.random.default_rng(seed).spawn(1)[0]
+        places = below + (up_to - below) * rng.random(len(below))
         residuals = np.full(len(self.y), np.nan)
         residuals[rows] = [NormalDist().inv_cdf(p) for p in places.clip(1e-9, 1 - 1e-9).tolist()]
         return residuals

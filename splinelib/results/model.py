@@ -208,7 +208,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
 
     def _new_level_sd(self, x: list[Floats]) -> Floats:
         """The spread of the random effects of levels that the fit has not seen."""
-        variance = self._terms.unseen_variance(x, self._lams)
+        variance = self._terms.unseen_variance(x, self._lams, self._coefficients, self._table.x)
         return self._scale * np.sqrt(variance) if variance.any() else variance
 
     # One term.

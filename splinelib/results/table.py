@@ -1,5 +1,7 @@
 """What every fit on several x can do."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property

@@ -91,21 +91,28 @@ class ModelTerms:
         transform, own = self.terms[j].transform, coefficients[self.spans[j]]
         return own if transform is None else transform @ own
 
-    def unseen_variance(self, x: Sequence[Floats], lams: Floats) -> Floats:
+    def unseen_variance(
+        self, x: Sequence[Floats], lams: Floats, coefficients: Floats, fitted_x: Sequence[Floats]
+    ) -> Floats:
         """The variance of the random effects of groups that the fit has not seen, over σ².
 
         An effect whose penalty is λ has the variance σ²/λ. `lams` are in the user's units.
         """
         variance = np.zeros(len(x[0]))
-        for term, own in zip(self.terms, self.penalty_spans, strict=True):
+        for term, own, span in zip(self.terms, self.penalty_spans, self.spans, strict=True):
             if term.is_random:
                 raw = self.bases[term.basis]
                 multipliers = lams[own] / np.exp(term.log_units)
                 one_group = term.penalties[:, :: raw.size // raw.size_a_group]
                 # An infinite λ adds nothing to an effect that its penalty leaves alone.
                 precisions = (np.where(one_group > 0, multipliers[:, None], 0) * one_group).sum(0)
+                prior = 1 / np.maximum(precisions, 1e-300)
                 unseen = raw.rows(x) * ~raw.groups(x)[1][:, None]
-                variance += (unseen**2 / np.maximum(precisions, 1e-300)).sum(axis=1)
+                spread = unseen**2 @ prior
+                if term.kind.clusters_errors and unseen.any():
+                    seen = _scaled_moments(coefficients[span], prior, raw.rows(fitted_x))
+                    spread = np.maximum(spread, (unseen @ seen * unseen).sum(axis=1))
+                variance += spread
         return variance
 
     def term_points(self, j: int, own: Sequence[Floats]) -> list[Floats]:
@@ -152,3 +159,14 @@ class ModelTerms:
         return Design(
             strips, sum(self.bases[b].size for b in starts), transform, shared_size, effects
         )
+
+
+def _scaled_moments(effects: Floats, prior: Floats, rows: Floats) -> Floats:
+    """The fitted subjects' second moments, scaled to give the prior's mean variance at `rows`.
+
+    Fitted curves show where subjects differ most, such as at a peak, but are shrunk toward 0.
+    """
+    each = effects.reshape(len(prior), -1)
+    moments, gram = each @ each.T, rows.T @ rows
+    total = np.sum(moments * gram)
+    return np.asarray(moments / total * (prior @ np.diag(gram)) if total > 0 else moments)

@@ -35,8 +35,9 @@ class Rows:
         data, mention = self.table.columns[name], self.table.mention(name)
         if len(codes) == len(self.weights):
             raise ValueError(
-                f"{mention} has a different value in every row, so it cannot form groups. Leave "
-                "it out; terms= says which columns to use."
+                f"{mention} has a different value in every row, so it cannot form groups. If it "
+                f"is a number whose slope changes along x, use smooth(x, slope={name!r}). If it "
+                "only names the rows, leave it out; terms= says which columns to use."
             )
         if len(data.x) > len(self.weights) and len(idle := np.setdiff1d(data.x, codes)):
             raise ValueError(

@@ -19,6 +19,7 @@ ATTRIBUTES = [
     *("df", "lam", "criterion", "knots", "x", "y", "weights", "kept", "fitted", "residuals"),
     *("sigma", "leverage", "family", "dispersion", "quantile", "quantiles", "shares", "intercept"),
     *("columns", "gamma", "boundary", "counts", "errors", "best", "lam_", "df_", "rho", "theta"),
+    *("subject", "log_likelihood", "aic"),
 ]
 QUESTIONS = {
     "curve": lambda fit, at: fit(at),
@@ -133,8 +134,37 @@ def examples_since_format_2():
     }
 
 
+def examples_since_format_3():
+    rng = np.random.default_rng(0)
+    x, z, ids, known = (
+        np.tile(np.arange(8.0), 10),
+        rng.random(80),
+        np.arange(80) // 8,
+        rng.random(80),
+    )
+    table = {"x": x, "z": z, "id": ids, "g": ids % 2, "h": ids % 3, "y": rng.gamma(5, 1 + x * z)}
+    new, shares = {"x": [2.0, 5.5], "z": 0.5, "id": 3, "g": 1, "h": 0}, rng.beta(2 + x, 5)
+    terms = [sl.smooth("x", slope="z", knots=2), sl.factor("g", by="h")]
+    options = {"terms": terms, "noise": "classical", "select": True}
+    curves = [sl.smooth("x", knots=2), sl.random_curve("x", by="id", knots=1)]
+    within = sl.additive_model(table, "y", terms=curves, noise=sl.ar1("x", by="id"))
+    return {
+        "gamma": (sl.additive_model(table, "y", family="gamma", offset=known, **options), new),
+        "tweedie": (
+            sl.additive_model(table, table["y"] * (z > 0.2), family="tweedie", **options),
+            new,
+        ),
+        "beta": (
+            sl.penalized_spline(x, shares, 3, family="beta", offset=known, noise="classical"),
+            [2.5],
+        ),
+        "within subjects": (within, new),
+        "random curves": (within.terms["x:id"], new),
+    }
+
+
 if __name__ == "__main__":
-    made = examples() | examples_since_format_2()
+    made = examples() | examples_since_format_2() | examples_since_format_3()
     stored = {name: (pickle.dumps(r), at, answers(r, at)) for name, (r, at) in made.items()}
     with (FOLDER / f"{sys.argv[1]}-every-kind.pickle").open("xb") as file:
         pickle.dump(stored, file)

@@ -185,7 +185,7 @@ def test_rare_events_are_not_fitted_by_spikes(family, n, events):
         ([1] * 8, {"family": "poisson", "exposure": [1] * 7}, "exposure has 7"),
         ([1] * 8, {"family": "poisson", "exposure": [np.nan] * 8}, "exposure has 8 missing"),
         ([1] * 7 + [9.97e36], {"family": "poisson"}, "y has 1 huge value, at position 7"),
-        ([1] * 8, {"family": "gamma"}, "family must be one of"),
+        ([1] * 8, {"family": "cauchy"}, "family must be one of"),
     ],
 )
 def test_errors_say_why(y, options, message):

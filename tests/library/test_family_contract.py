@@ -17,7 +17,7 @@ from splinelib.families.base import NewRows
 from splinelib.families.response import Response
 from splinelib.inputs.data import check_data
 from splinelib.sklearn import AdditiveRegressor
-from tests.library.toy_family import InverseGaussian, PowerVariance, inverse_gaussian
+from tests.library.toy_family import InverseGaussian, PowerVariance, Tweedie, inverse_gaussian
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -28,15 +28,19 @@ REFERENCES = {
     "poisson": lambda mean, phi, theta: stats.poisson(mean),
     "binomial": lambda mean, phi, theta: stats.bernoulli(mean),
     "negative_binomial": lambda mean, phi, theta: stats.nbinom(theta, theta / (theta + mean)),
+    "gamma": lambda mean, phi, theta: stats.gamma(1 / phi, scale=mean * phi),
+    "tweedie": Tweedie,
+    "beta": lambda mean, phi, theta: stats.beta(theta * mean, theta * (1 - mean)),
     TOY.name: lambda mean, phi, theta: inverse_gaussian(mean, phi),
 }
+INTEGRATED = ("gamma", "tweedie", "beta")  # Their quantiles come from `families/densities.py`.
 ETA, ONES, STEP = np.linspace(-1.5, 2, 40), np.ones(40), 1e-5
 WEIGHTS = np.linspace(0.5, 3, 40)
 
 
 @pytest.fixture(params=[*FAMILIES.values(), TOY], ids=lambda family: family.name)
 def family(request):
-    return request.param if request.param.theta is None else request.param.with_theta(2.5)
+    return request.param if request.param.theta is None else request.param.with_theta(1.6)
 
 
 def phi_of(family):
@@ -71,10 +75,15 @@ def test_the_deviance_is_twice_the_loss_in_log_likelihood(family):
     here, there = (log_density(reference(family, eta), y) for eta in (ETA, ETA + 1))
     rise = family.deviances(ETA + 1, y) - family.deviances(ETA, y)
     assert_allclose(rise / phi_of(family), 2 * (here - there), atol=1e-10)
-    assert_allclose(family.deviances(ETA, family.mean(ETA)), 0, atol=1e-12)
+    # The deviance is 0 where the score is, which is where the working residual is.
+    best = np.log(y / (1 - y)) if family.name == "beta" else ETA
+    matched = y if family.name == "beta" else family.mean(ETA)
+    for _ in range(200):
+        best = best + family.working(best, matched, ONES)[0].clip(-1, 1)
+    assert_allclose(family.deviances(best, matched), 0, atol=1e-12)
     residuals = family.deviance_residuals(ETA, y, WEIGHTS)
     assert_allclose(residuals**2, WEIGHTS * family.deviances(ETA, y))
-    assert (residuals * (y - family.mean(ETA)) >= 0).all()
+    assert (residuals * family.working(ETA, y, ONES)[0] >= 0).all()
 
 
 def test_the_log_likelihood_has_all_its_constants(family):
@@ -102,7 +111,9 @@ def test_the_expansion_is_that_of_the_deviance(family, weights):
 def test_working_residuals_and_weights_give_the_scores(family):
     y = draw(family, ETA)
     residuals, weights = family.working(ETA, y, WEIGHTS)
-    assert_allclose(weights, WEIGHTS * family.mean_slope(ETA) ** 2 / family.variance(ETA))
+    assert_allclose(weights, WEIGHTS * family.expected_information(ETA))
+    if family.name != "beta":  # Its score is not linear in y.
+        assert_allclose(weights, WEIGHTS * family.mean_slope(ETA) ** 2 / family.variance(ETA))
     assert_allclose(residuals * weights, family.expand(ETA, y, WEIGHTS).scores)
 
 
@@ -118,11 +129,16 @@ def test_the_null_model_is_the_best_constant(family):
 
 def test_the_normalizer_completes_the_likelihood_of_theta(family):
     y, phi, gaps = draw(family, ETA), phi_of(family), []
-    for other in [family] if family.theta is None else map(family.with_theta, [0.1, 4, 1e3]):
+    for other in (
+        [family]
+        if family.theta is None
+        else map(family.with_theta, np.clip([0.1, 1.4, 4, 1e3], *family.theta_range))
+    ):
         score = other.expand(ETA, y, None).value / phi + other.normalizer(Response(y), phi)
         gaps.append(score + 2 * other.log_likelihood(ETA, y, ONES, phi))
-    assert_allclose(gaps, gaps[0])
-    assert family.theta in (None, 2.5)  # `with_theta` made copies.
+    # The Tweedie's normalizer pools nearly equal y. The others are exact.
+    assert_allclose(gaps, gaps[0], atol=0.01 * (family.name == "tweedie"))
+    assert family.theta in (None, 1.6)  # `with_theta` made copies.
 
 
 def test_the_dispersion_is_recovered(family):
@@ -131,13 +147,31 @@ def test_the_dispersion_is_recovered(family):
     assert found.factor == pytest.approx(phi_of(family), rel=0.05)
 
 
+@pytest.mark.parametrize("family", [f for f in FAMILIES.values() if f.tallies(Response(ONES))])
+def test_tallies_have_the_likelihood_of_the_rows(family):
+    y = draw(family, ETA)
+    response = Response(y, np.rint(2 * WEIGHTS))
+    tallies = family.tallies(response)
+    value = sum(family.expand(ETA, y * ONES, weights).value for y, weights in tallies.outcomes)
+    value -= 0 if tallies.events is None else 2 * tallies.events @ ETA
+    assert value == pytest.approx(family.expand(ETA, y, response.weights).value)
+
+
 def test_prediction_limits_are_quantiles_that_widen_with_the_error(family):
     known, uncertain = (
         family.prediction_limits(NewRows(ETA, error * ONES, ONES, phi_of(family)), 0.9)
         for error in (0, 0.5)
     )
-    assert_allclose(known, reference(family, ETA).ppf([[0.05], [0.95]]))
+    rtol = 1e-4 if family.name in INTEGRATED else 1e-7
+    assert_allclose(known, reference(family, ETA).ppf([[0.05], [0.95]]), rtol)
     assert (np.diff(uncertain, axis=0) >= np.diff(known, axis=0)).all()
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), indirect=True, ids=FAMILIES)
+def test_the_probabilities_are_the_distributions(family):
+    y, law = draw(family, ETA), reference(family, ETA)
+    expected = law.cdf(np.nextafter(y, -np.inf)) * (y != 0), law.cdf(y)
+    assert_allclose(family.probabilities(ETA, y, ONES, phi_of(family)), expected, atol=1e-6)
 
 
 def test_the_support_is_the_distributions(family):
@@ -186,7 +220,8 @@ def test_a_family_from_outside_agrees_with_statsmodels(toy):
     assert_allclose(fit.fitted, glm.fittedvalues, rtol=1e-6)
     assert fit.dispersion == pytest.approx(glm.scale, rel=1e-6)
     assert fit.deviance_explained == pytest.approx(1 - glm.deviance / glm.null_deviance)
-    assert fit.aic == pytest.approx(glm.aic + 2)  # Theirs does not count φ.
+    likeliest = theirs.loglike(y, glm.fittedvalues, weights, scale=glm.deviance / len(y))
+    assert fit.aic == pytest.approx(-2 * likeliest + 2 * 3)  # two coefficients, and φ
 
 
 @pytest.mark.parametrize("fitter", [sl.penalized_spline, sl.additive_model])

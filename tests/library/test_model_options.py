@@ -77,7 +77,7 @@ def test_each_combination_works_or_is_refused_by_name(period, shape, quantile, f
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"exposure": X}, 'exposure is only for family="poisson"'),
+        ({"exposure": X}, 'exposure is only for the families "poisson"'),
         ({"exposure": X, "family": "binomial"}, "exposure is only for"),
         ({"shape": "wavy"}, "shape must be one of"),
         ({"quantile": 90}, "quantile must lie strictly between"),

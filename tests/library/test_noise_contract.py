@@ -14,15 +14,17 @@ ROWS = 40
 X, WEIGHTS = RNG.uniform(0, 20, ROWS), RNG.uniform(0.5, 2, ROWS)
 
 
-def serial(x, rho, by_rank=False, tie_ratio=1.0, share=1.0):
+def serial(x, rho, by_rank=False, tie_ratio=1.0, share=1.0, subjects=None):
     """The noise, and the covariance that its docstring states."""
-    times, place = np.unique(x, return_inverse=True)
+    series = Series.along(x) if subjects is None else Series.within(x, subjects)
+    # Subjects that lie far apart in time are independent.
+    times, place = np.unique(x if subjects is None else x + 1e6 * subjects, return_inverse=True)
     steps = np.arange(len(times)) if by_rank else times / np.median(np.diff(times))
     correlation = share * rho ** np.abs(steps - steps[:, None]) + (1 - share) * np.eye(len(times))
     totals = np.bincount(place, WEIGHTS)
     between = (correlation / np.sqrt(np.outer(totals, totals)))[np.ix_(place, place)]
     within = np.diag(1 / WEIGHTS) - (place == place[:, None]) / totals[place]
-    noise = SerialNoise(Series.along(x), WEIGHTS, rho, by_rank, tie_ratio, share)
+    noise = SerialNoise(series, WEIGHTS, rho, by_rank, tie_ratio, share)
     return noise, between + tie_ratio * within
 
 
@@ -33,6 +35,7 @@ NOISES = {
     "AR(1), sorted": serial(np.sort(X), 0.7),
     "AR(1) by rank": serial(X, 0.7, by_rank=True),
     "AR(1) with ties": serial(X.round(), 0.7, tie_ratio=0.3),
+    "AR(1) within subjects": serial(X.round(), 0.7, tie_ratio=0.5, subjects=np.arange(ROWS) % 3),
     "AR(1) plus independent": serial(X.round(), 0.9, share=0.6),
 }
 each_noise = pytest.mark.parametrize(("noise", "covariance"), NOISES.values(), ids=NOISES)
@@ -66,4 +69,6 @@ def test_the_gram_matrix(noise, covariance):
 @each_noise
 def test_it_describes_itself(noise, covariance):
     words = noise.describe("time")
-    assert words == "independent" if noise.rho is None else f"{noise.rho:.3f}" in words
+    assert (
+        words == "independent" if noise.rho is None else f"{noise.share * noise.rho:.3f}" in words
+    )

@@ -61,7 +61,11 @@ def assert_answers(result, at, expected):
 
 @pytest.fixture(scope="module")
 def current():
-    return EXAMPLES["examples"]() | EXAMPLES["examples_since_format_2"]()
+    return (
+        EXAMPLES["examples"]()
+        | EXAMPLES["examples_since_format_2"]()
+        | EXAMPLES["examples_since_format_3"]()
+    )
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -112,6 +116,14 @@ def test_importing_makes_no_old_module():
 
 
 def test_the_schema_is_that_of_the_files_that_users_have():
+    stated = {kind.name: set(kind.parts.split()) for kind in SCHEMA}
+    found, older = parts_in("format-3.spline"), parts_in("format-2.spline")
+    assert stated.keys() - found.keys() == {"pointwise posterior", "basis matrix", "term request"}
+    assert {name: stated[name] for name in found} == found
+    assert all(parts <= stated[name] for name, parts in older.items())
+
+
+def parts_in(file):
     found = {}
 
     def note(entry):
@@ -119,11 +131,9 @@ def test_the_schema_is_that_of_the_files_that_users_have():
             found[entry["kind"]] = set(entry["fields"])
         return entry
 
-    with zipfile.ZipFile(FOLDER / "format-2.spline") as archive:
+    with zipfile.ZipFile(FOLDER / file) as archive:
         json.loads(archive.read("state.json"), object_hook=note)
-    stated = {kind.name: set(kind.parts.split()) for kind in SCHEMA}
-    assert stated.keys() - found.keys() == {"pointwise posterior", "basis matrix", "term request"}
-    assert {name: stated[name] for name in found} == found
+    return found
 
 
 def test_a_field_may_be_renamed_but_not_left_out_of_the_schema():
@@ -135,11 +145,12 @@ def test_a_field_may_be_renamed_but_not_left_out_of_the_schema():
         dataclass_kind("line", Line, "slope level")
 
 
-def test_a_saved_file_opens():
-    results = sl.load(FOLDER / "format-2.spline")
+@pytest.mark.parametrize("stem", ["format-2", "format-3"])
+def test_a_saved_file_opens(stem):
+    results = sl.load(FOLDER / f"{stem}.spline")
     assert len(results) > 30
     for name, result in results.items():
-        _, at, expected = STORED[f"format-2-every-kind: {name}"]
+        _, at, expected = STORED[f"{stem}-every-kind: {name}"]
         assert_answers(result, at, without_automatic_band(result, expected))
 
 
@@ -197,9 +208,9 @@ def test_damage_is_refused_or_harmless(saved):
 
 
 def test_a_newer_format_is_refused(saved):
-    newer = json.dumps({"splinelib format": 3, "value": {"kind": "new", "fields": {}}})
+    newer = json.dumps({"splinelib format": 4, "value": {"kind": "new", "fields": {}}})
     rewrite(saved, lambda members: members.update({"state.json": newer}))
-    with pytest.raises(ValueError, match="format 3 by a newer splinelib"):
+    with pytest.raises(ValueError, match="format 4 by a newer splinelib"):
         sl.load(saved)
 
 

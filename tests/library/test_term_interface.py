@@ -16,6 +16,7 @@ from splinelib.terms import building, design
 from splinelib.terms.basis import GroupBasis, RawBasis
 from splinelib.terms.options import check_terms, roles_of
 from splinelib.terms.term import ModelTerm, Term
+from splinelib.terms.varying import Varying
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -96,6 +97,7 @@ class ScaledCosines(Cosines):
 
 RNG, N = np.random.default_rng(0), 240
 TABLE = {"a": RNG.random(N), "b": RNG.random(N), "g": np.arange(N) % 3, "id": np.arange(N) // 20}
+TABLE["h"] = np.arange(N) % 2
 WEIGHTS, NOISE = RNG.uniform(0.5, 2, N), RNG.normal(0, 0.3, N)
 Y = np.cos(2 * np.pi * TABLE["a"]) + TABLE["b"] + RNG.normal(0, 0.5, 12)[TABLE["id"]] + NOISE
 EXAMPLES = [
@@ -107,6 +109,9 @@ EXAMPLES = [
     sl.tensor("a", "b"),
     sl.random_effect("id"),
     sl.random_effect("id", slope="b"),
+    sl.smooth("a", slope="b"),
+    sl.factor("g", by="h"),
+    sl.random_curve("a", by="id", knots=1),
     Cosines(("a",)),
     GroupWaves(("a",), "id"),
 ]
@@ -115,7 +120,7 @@ each_example = pytest.mark.parametrize("spec", EXAMPLES, ids=repr)
 
 def requests_for(spec):
     specs = check_terms([spec])
-    table = check_model_table(TABLE, "X", Y, WEIGHTS, None, "raise", roles_of(specs))[0]
+    table = check_model_table(TABLE, "X", Y, WEIGHTS, {}, "raise", roles_of(specs))[0]
     builder = building.Builder(table, slice(None), WEIGHTS)
     return builder, [own.request(builder) for own in specs]
 
@@ -165,7 +170,7 @@ def test_the_design_gives_the_values_and_is_identifiable(spec):
     for j, (term, span) in enumerate(zip(model.terms, model.spans, strict=True)):
         values = model.values(j, builder.x, coefficients)
         assert_allclose(values, X[:, span] @ coefficients[span], atol=1e-10)
-        if not term.is_random and term.level is None:
+        if not term.is_random and term.level is None and type(spec) is not Varying:
             assert np.average(values, weights=WEIGHTS) == pytest.approx(0, abs=1e-10)
     unpenalized = X[:, ~model.diagonals.any(axis=0)]
     assert np.linalg.matrix_rank(unpenalized) == unpenalized.shape[1]
@@ -177,7 +182,7 @@ def test_finer_knots_are_more_knots_over_the_same_range(spec):
     finer, is_at_cap = spec.finer_breaks(request)
     assert not is_at_cap
     for old, new in zip(request.breaks, finer, strict=True):
-        assert len(new) > len(old) and (new[0], new[-1]) == (old[0], old[-1])
+        assert (len(new) > len(old) or spec.is_random) and (new[0], new[-1]) == (old[0], old[-1])
 
 
 @each_example
@@ -243,4 +248,4 @@ def test_several_random_effects_of_one_term_give_the_same_fit_in_blocks(monkeypa
     assert_allclose(found, expected, atol=1e-9)
     assert blocked.terms["a"].p_value < 0.001
     unseen = [np.array([{"a": 0.0, "b": 0.4, "id": 99.0}[name]]) for name in blocked.columns]
-    assert_allclose(blocked._terms.unseen_variance(unseen, blocked._lams), (1 + 1 + 1 / 4) / 2)
+    assert_allclose((blocked._new_level_sd(unseen) / blocked._scale) ** 2, (1 + 1 + 1 / 4) / 2)

@@ -89,7 +89,8 @@ def test_poisson_measures_of_fit():
     fit = sl.additive_model(table, y, terms=TERMS, family="poisson", exposure=exposure)
     means = y, fit.fitted, exposure * y.sum() / exposure.sum()
     best, ours, constant = (stats.poisson.logpmf(y, mean).sum() for mean in means)
-    assert fit.aic == pytest.approx(2 * fit.df - 2 * ours)
+    assert fit.log_likelihood == pytest.approx(ours)
+    assert fit.aic == pytest.approx(2 * (fit.df + fit._lam_df) - 2 * ours)
     assert fit.deviance_explained == pytest.approx((ours - constant) / (best - constant))
 
 

@@ -1,7 +1,7 @@
 """A family from outside the package. It is no count, has a scale, and its link is not canonical."""
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 from splinelib.families.base import Expansion, Family, weighted
 from splinelib.families.links import LOG
@@ -67,3 +67,50 @@ class PowerVariance(InverseGaussian):
 
     def normalizer(self, response, dispersion):
         return float(np.log(dispersion * response.y**self.theta).sum())
+
+
+class Tweedie:
+    """A reference like SciPy's distributions: a Poisson number of gamma amounts, summed in full."""
+
+    def __init__(self, mean, dispersion, power):
+        self.count = mean ** (2 - power) / (dispersion * (2 - power))
+        self.shape, self.scale = (
+            (2 - power) / (power - 1),
+            dispersion * (power - 1) * mean ** (power - 1),
+        )
+
+    def _parts(self):
+        j = np.arange(1, 2 * np.max(self.count) + 200)[:, None]
+        return stats.poisson.logpmf(j, self.count), stats.gamma(j * self.shape, scale=self.scale)
+
+    def mean(self):
+        return self.count * self.shape * self.scale
+
+    def var(self):
+        return self.mean() * (1 + self.shape) * self.scale
+
+    def support(self):
+        return 0, np.inf
+
+    def rvs(self, random_state):
+        rng = np.random.default_rng(random_state)
+        return rng.gamma(rng.poisson(self.count) * self.shape, self.scale)
+
+    def logpdf(self, y):
+        chances, amounts = self._parts()
+        positive = special.logsumexp(chances + amounts.logpdf(np.where(y > 0, y, 1)), axis=0)
+        return np.where(y > 0, positive, -self.count)
+
+    def cdf(self, y):
+        chances, amounts = self._parts()
+        return np.exp(-self.count) + (np.exp(chances) * amounts.cdf(y)).sum(axis=0)
+
+    def ppf(self, rows_of_chances):
+        limits = []
+        for chance in np.ravel(rows_of_chances):
+            low, high = 0 * self.count, 100 * self.mean()
+            for _ in range(50):
+                is_below = self.cdf(middle := (low + high) / 2) < chance
+                low, high = np.where(is_below, middle, low), np.where(is_below, high, middle)
+            limits.append(low)
+        return np.array(limits)
