@@ -34,6 +34,7 @@ parts:
       - file: chapters/19-other-smoothers
       - file: chapters/20-kalman-filters
       - file: chapters/21-why-it-works
+      - file: chapters/22-building-a-gam
   - caption: Reference
     chapters:
       - file: chapters/workbench

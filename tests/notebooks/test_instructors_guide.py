@@ -53,7 +53,7 @@ def test_the_ten_weeks_take_each_section_of_their_chapters_once(places):
                 if entry[: link.start()].endswith(" to "):
                     seen += order[order.index(seen[-1]) + 1 : order.index(link["anchor"])]
                 seen.append(link["anchor"])
-    assert len(taught) == 19
+    assert len(taught) == 20
     for page, seen in taught.items():
         assert len(seen) == len(set(seen)), page
         for anchor, (cell, heading) in places[page].items():

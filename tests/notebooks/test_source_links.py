@@ -20,7 +20,7 @@ LINKS = [
 
 
 def test_each_chapter_with_an_algorithm_of_the_library_links_to_it():
-    assert {link.values[0] for link in LINKS} >= {4, 5, 6, 7, 8, 10, 11, 12, 13, 16, 17, 20}
+    assert {link.values[0] for link in LINKS} >= {4, 5, 6, 7, 8, 10, 11, 12, 13, 16, 17, 20, 22}
 
 
 @pytest.mark.parametrize(("chapter", "text", "target"), LINKS)

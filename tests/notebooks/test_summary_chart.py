@@ -19,6 +19,9 @@ STUDIES = {
     "a hazard ratio": (["an event", "more than one $x$", "columns for"], ["#a-hazard-ratio"]),
     "counts by region": (["a count", "groups"], ["factor", "`family`"]),
     "counts by season": (["a count", "periodic"], ["penalized_spline", "`family`", "`period`"]),
+    "costs by age": (["an amount"], ["penalized_spline", "#choosing-a-family"]),
+    "shares by region": (["a share", "groups"], ["factor", "shares", "`family`"]),
+    "the shapes of two groups' growth": (["more than once", "groups"], ["random_curve"]),
     "a dose and its response": (["monotone"], ["penalized_spline", "`shape`"]),
 }
 

@@ -10,6 +10,7 @@ from splinelib import datasets
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = [
+    ROOT / "tests/references/building_a_gam.R",
     ROOT / "tests/references/correlated.R",
     ROOT / "tests/references/engine.R",
     ROOT / "tests/references/models.R",

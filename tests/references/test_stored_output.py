@@ -23,7 +23,7 @@ def leaves(node, path=""):
         yield path, node
 
 
-SLOW = {"regression_chapters.R": pytest.mark.slow}
+SLOW = {"building_a_gam.R": pytest.mark.slow, "regression_chapters.R": pytest.mark.slow}
 
 
 @pytest.mark.parametrize(
