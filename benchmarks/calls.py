@@ -44,7 +44,11 @@ class Sample:
         self.counts = rng.poisson(np.exp(mean))
         self.spread_counts = rng.negative_binomial(3, 3 / (3 + np.exp(mean)))
         self.events = rng.random(n) < 1 / (1 + np.exp(2 - 3 * mean))
+        self.amounts = rng.gamma(3, np.exp(mean) / 3)
+        self.totals = rng.gamma(self.counts, 1.0)
+        self.shares = rng.beta(5 * np.exp(mean), 5)
         self.table = {"x": self.x, "u": self.u, "group": self.group}
+        self.table |= {"arm": np.arange(n) % 3, "subject": np.arange(n) // 20}
         self.pair, self.matrix = {"x": self.x, "u": self.u}, np.column_stack([t, self.u])
         ordered = np.unique(self.x)
         self.grid = ordered[np.linspace(0, len(ordered) - 1, 200).astype(int)]
@@ -112,8 +116,13 @@ def predicted(estimator: Any, X: Floats, y: Array) -> Any:
     return estimator.fit(X, y).predict(X)
 
 
+def regressor(y: str = "y", **options: Any) -> Call:
+    return Call(lambda s: predicted(AdditiveRegressor(**options), s.matrix, getattr(s, y)))
+
+
 smoothing, penalized = partial(curve, sl.smoothing_spline), partial(curve, sl.penalized_spline)
 TWO_SMOOTHS = sl.smooth("x"), sl.smooth("u")
+OUTCOMES = {"gamma": "amounts", "tweedie": "totals", "beta": "shares"}
 
 CALLS: dict[str, Call] = {
     "`smoothing_spline`": smoothing(),
@@ -146,6 +155,7 @@ CALLS: dict[str, Call] = {
     "`penalized_spline`, negative binomial": penalized(
         y="spread_counts", family="negative_binomial"
     ),
+    **{f"`penalized_spline`, {f}": penalized(y=y, family=f) for f, y in OUTCOMES.items()},
     "`penalized_spline`, `quantile`": penalized(quantile=0.9),
     "`percentile_curves`": curve(sl.percentile_curves, 10_000),
     "`hazard_spline`": Call(lambda s: sl.hazard_spline(s.lifetimes, s.events)),
@@ -162,6 +172,12 @@ CALLS: dict[str, Call] = {
     ),
     "`additive_model`, binomial": model(*TWO_SMOOTHS, y="events", family="binomial"),
     "`additive_model`, AR(1)": model(sl.smooth("x"), sl.linear("u"), large=10_000, noise="ar1"),
+    **{f"`additive_model`, {f}": model(*TWO_SMOOTHS, y=y, family=f) for f, y in OUTCOMES.items()},
+    "`additive_model`, `select`": model(*TWO_SMOOTHS, select=True),
+    "`additive_model`, `slope`": model(sl.smooth("x"), sl.smooth("x", slope="u")),
+    "`additive_model`, interaction": model(sl.smooth("x"), sl.factor("group", by="arm")),
+    "`additive_model`, `random_curve`": model(sl.smooth("x"), sl.random_curve("x", by="subject")),
+    "`additive_model`, `ar1` by subject": model(*TWO_SMOOTHS, noise=sl.ar1("x", by="subject")),
     "`thin_plate_spline`": surface(sl.thin_plate_spline),
     "`thin_plate_spline`, `df`": surface(sl.thin_plate_spline, df=20),
     "`thin_plate_spline`, loocv": surface(sl.thin_plate_spline, criterion="loocv"),
@@ -178,10 +194,28 @@ CALLS: dict[str, Call] = {
     "Smoothing spline: `integral`": Call(lambda s, f: f.integral(), prepare=smoothed),
     **uses("P-spline", penalized().timed, lambda s, x: x),
     **uses("Additive model", model(*TWO_SMOOTHS).timed, lambda s, x: {"x": x, "u": 0.5}),
+    "Additive model: `slope`": Call(
+        lambda s, f: f.slope({"x": s.grid, "u": 0.5}, "x"), prepare=model(*TWO_SMOOTHS).timed
+    ),
+    "Additive model: fit and `table`": Call(lambda s: model(*TWO_SMOOTHS).timed(s).table()),
+    "Additive model: `quantile_residuals`, tweedie": Call(
+        lambda s, f: f.quantile_residuals(),
+        prepare=model(*TWO_SMOOTHS, y="totals", family="tweedie").timed,
+    ),
     "`SmoothingSplineRegressor`": Call(
         lambda s: predicted(SmoothingSplineRegressor(), s.matrix[:, :1], s.y)
     ),
-    "`AdditiveRegressor`": Call(lambda s: predicted(AdditiveRegressor(), s.matrix, s.y)),
+    "`AdditiveRegressor`": regressor(),
+    **{f"`AdditiveRegressor`, {f}": regressor(y, family=f) for f, y in OUTCOMES.items()},
+    "`AdditiveRegressor`, `select`": regressor(select=True),
+    "`AdditiveRegressor`, `slope`": regressor(terms=[sl.smooth(0), sl.smooth(0, slope=1)]),
+    "`AdditiveRegressor`, `random_curve`": Call(
+        lambda s: predicted(
+            AdditiveRegressor(terms=[sl.smooth(0), sl.random_curve(0, by=1)]),
+            np.column_stack([s.t, s.table["subject"]]),
+            s.y,
+        )
+    ),
     "`AdditiveClassifier`": Call(lambda s: predicted(AdditiveClassifier(), s.matrix, s.events)),
     "`NaturalSplineTransformer`": Call(
         lambda s: NaturalSplineTransformer().fit_transform(s.matrix)

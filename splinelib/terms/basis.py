@@ -77,12 +77,7 @@ class RawBasis(ABC):
     def groups(self, x: Sequence[Floats]) -> tuple[Indices, Array]:
         """Each row's group, and whether that is one of `codes` at all."""
         assert self.codes is not None and self.group is not None
-        given, last = x[self.group], len(self.codes) - 1
-        if self.codes[-1] - self.codes[0] == last and not (self.codes % 1).any():
-            places = (given - self.codes[0]).clip(0, last).astype(np.intp)
-        else:
-            places = np.minimum(self.codes.searchsorted(given), last)
-        return places, self.codes[places] == given
+        return find_codes(self.codes, x[self.group])
 
     @property
     def strip_count(self) -> int:
@@ -194,6 +189,16 @@ class ConstantBasis(RawBasis):
 
     def rows(self, x: Sequence[Floats]) -> Floats:
         return np.ones((len(x[0]), 1))
+
+
+def find_codes(codes: Floats, given: Floats) -> tuple[Indices, Array]:
+    """The place of each given value among the sorted `codes`, and whether it is there at all."""
+    last = len(codes) - 1
+    if codes[-1] - codes[0] == last and not (codes % 1).any():
+        places = (given - codes[0]).clip(0, last).astype(np.intp)
+    else:
+        places = np.minimum(codes.searchsorted(given), last)
+    return places, codes[places] == given
 
 
 def strips_of(bases: Sequence[RawBasis], starts: Sequence[int], x: Sequence[Floats]) -> Strips:

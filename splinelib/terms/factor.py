@@ -12,7 +12,7 @@ import numpy as np
 from splinelib.arrays import Array, Floats, Indices
 from splinelib.inputs.columns import listed
 from splinelib.inputs.table import Roles
-from splinelib.terms.basis import GroupBasis, RawBasis
+from splinelib.terms.basis import GroupBasis, RawBasis, find_codes
 from splinelib.terms.rows import Rows
 from splinelib.terms.term import ModelTerm, Request, Term, View
 
@@ -56,13 +56,14 @@ class CellBasis(GroupBasis):
         return list(self.cells)
 
     def groups(self, x: Sequence[Floats]) -> tuple[Indices, Array]:
-        # Complex numbers sort by their real part and then their imaginary one, as the cells do.
-        known, given = (
-            self.cells[0] + 1j * self.cells[1],
-            x[self.places[0]] + 1j * x[self.places[1]],
+        codes = [np.unique(own) for own in self.cells]
+        numbers = np.full([len(own) for own in codes], -1)
+        numbers[tuple(map(np.searchsorted, codes, self.cells))] = np.arange(self.size)
+        (first, has_first), (second, has_second) = (
+            find_codes(own, x[place]) for own, place in zip(codes, self.places, strict=True)
         )
-        found = np.minimum(known.searchsorted(given), self.size - 1)
-        if (is_new := known[found] != given).any():
+        found = numbers.take(first * len(codes[1]) + second)
+        if (is_new := (found < 0) | ~(has_first & has_second)).any():
             raise ValueError(
                 "No fitted row had the pair of levels that the new points have at positions "
                 f"{listed(np.flatnonzero(is_new))}, so their interaction is not determined there."
@@ -99,8 +100,12 @@ class Interaction(Term):
 
     def lay_out(self, request: Request, model: Sequence[Term]) -> tuple[RawBasis, list[ModelTerm]]:
         rows, (first, second) = request.rows, self.named_after
-        pairs = np.unique(rows[first] + 1j * rows[second])
-        cells = np.array([pairs.real, pairs.imag])
+        down, across = request.codes, np.unique(rows[second])
+        assert down is not None
+        occurs = np.zeros((len(down), len(across)), bool)
+        occurs[find_codes(down, rows[first])[0], find_codes(across, rows[second])[0]] = True
+        i, j = np.nonzero(occurs)
+        cells = np.array([down[i], across[j]])
         free = _beyond_main_effects(cells)
         if not free.any():
             raise ValueError(
