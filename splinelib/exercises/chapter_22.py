@@ -1,5 +1,6 @@
 """Code exercises of chapter 22, Building and checking a GAM."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,13 @@ def step_ratios(age: np.ndarray, education: np.ndarray, wage: np.ndarray) -> np.
     return np.exp(fit.terms["age:education"]([25, 50]))
 
 
-def _step_from(
-    age: np.ndarray, education: np.ndarray, y: np.ndarray, terms: list[Any], family: str
+def _ratios_from(
+    terms: list[Any], family: str, age: np.ndarray, education: np.ndarray, y: np.ndarray
 ) -> np.ndarray:
-    """What one level adds to the linear predictor, at the two ages."""
+    """The exponential of what one level adds to the linear predictor, at the two ages."""
     fit = sl.additive_model({"age": age, "education": education}, y, terms=terms, family=family)
     low, high = (fit.linear_predictor({"age": [25, 50], "education": k}) for k in (2, 3))
-    return np.asarray(high - low)
+    return np.asarray(np.exp(high - low))
 
 
 _AGE, _VARYING = sl.smooth("age"), sl.smooth("age", slope="education")
@@ -63,16 +64,16 @@ EXERCISES = [
             for year in (2003, 2009)
         ],
         mistakes={
-            "those are logarithms: exponentiate them": lambda *men: np.log(step_ratios(*men)),
+            "those are logarithms: exponentiate them": lambda age, education, wage: np.log(
+                step_ratios(age, education, wage)
+            ),
             "your slope is the same at every age: use smooth with slope=": (
-                lambda *men: np.exp(_step_from(*men, [_AGE, sl.linear("education")], "gamma"))
+                partial(_ratios_from, [_AGE, sl.linear("education")], "gamma")
             ),
-            "age also needs a smooth of its own": (
-                lambda *men: np.exp(_step_from(*men, [_VARYING], "gamma"))
-            ),
+            "age also needs a smooth of its own": (partial(_ratios_from, [_VARYING], "gamma")),
             "a model of log wage compares geometric means: use the gamma family": (
-                lambda age, education, wage: np.exp(
-                    _step_from(age, education, np.log(wage), [_AGE, _VARYING], "gaussian")
+                lambda age, education, wage: _ratios_from(
+                    [_AGE, _VARYING], "gaussian", age, education, np.log(wage)
                 )
             ),
         },

@@ -100,6 +100,11 @@ class ModelEstimate:
         return ModelMean(self.terms, self.coefficients)
 
     @property
+    def population_mean(self) -> ModelMean:
+        """Without the random effects. These are shrunken, so they rise with the residuals."""
+        return ModelMean(self.terms, self.coefficients * ~self.terms.is_random)
+
+    @property
     def columns(self) -> tuple[dict[str, int], dict[str, int]]:
         """By name, the places of the numeric columns, and of the factors that are not random."""
         labels, terms = [data.x_label for data in self.table.columns.values()], self.terms
@@ -127,7 +132,7 @@ class ModelEstimate:
                     self.edf[span].sum() for span in itertools.compress(terms.spans, has_part)
                 )
                 series = Series.within(x[place][rows], x[group][rows])
-                found.append(SubjectSeries(f"{name} within {subject}", series, float(df)))
+                found.append(SubjectSeries(f"{name} within {subject}", group, series, float(df)))
         return found
 
     def curves_along(self, place: int | None) -> list[int]:
@@ -319,7 +324,7 @@ def working_model(
         name: itemgetter(place) for name, place in {**numeric, **factors}.items()
     }
     if len(covariates) > 1 or not covariates:
-        covariates["the fitted value"] = model.mean
+        covariates["the fitted value"] = model.population_mean
     if not is_least_squares:
         covariates = {"the fitted value": model.mean} if has_dispersion else {}
     # Whitening would mix the groups of a block of random effects.

@@ -30,6 +30,8 @@ class SubjectSeries(NamedTuple):
     """Each subject's rows along one column. `name` is such as "day within chick"."""
 
     name: str
+    group: int
+    """The place in the table of the subjects' labels."""
     series: Series
     df: float
     """What the fit spends along that column, and on the subjects."""
@@ -40,6 +42,7 @@ class SubjectFinding:
     """The likeliest correlated noise, and the model's refit under it."""
 
     name: str
+    group: int
     noise: SerialNoise
     scan: Scan
 
@@ -58,12 +61,12 @@ def correlation_within(
     looks = [(Neighbours.of(c.series, residuals, weights, c.df), c) for c in usable]
     if not (alike := [pair for pair in looks if pair[0].are_alike]):
         return None
-    name, series, _ = max(alike, key=lambda pair: pair[0].score)[1]
+    name, group, series, _ = max(alike, key=lambda pair: pair[0].score)[1]
     ratio = within_tie_ratio(series, residuals, weights)
 
     def finding(z: float, by_rank: bool, share: float, ratio: float = ratio) -> SubjectFinding:
         noise = SerialNoise(series, weights, math.tanh(z), by_rank, ratio, share)
-        return SubjectFinding(name, noise, scan_lam(refit(noise)))
+        return SubjectFinding(name, group, noise, scan_lam(refit(noise)))
 
     deviance_at = cache(lambda *model: finding(*model).scan.least)
 

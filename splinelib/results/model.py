@@ -386,9 +386,13 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
     def _subject_excess(
         self, x: list[Floats], scores: Floats, gram: Gram, penalty: Floats
     ) -> Callable[[Floats], Floats] | None:
-        if self._terms.subject_basis is None or self.noise == "classical":
+        # AR(1) is only a guess at how subjects differ. A pointwise band averages over its errors,
+        # but a term's test seeks out the shape in which the guess is furthest out.
+        within = self._findings.within if self._findings else None
+        basis = self._terms.subject_basis(within.group if within else None)
+        if basis is None or self.noise == "classical":
             return None
-        return partial(subject_excess_root, self._terms, x, scores, gram, penalty)
+        return partial(subject_excess_root, self._terms, basis, x, scores, gram, penalty)
 
     def _term_test(self, j: int) -> TermTest:
         if not self._has_band:
@@ -410,11 +414,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         )
 
     def _columns_to_check(self) -> Columns:
-        # Shrunken effects rise with the residuals by design, so the fitted values leave them out.
-        eta = self._row_eta
-        for j, term in enumerate(self._terms.terms):
-            if term.is_random:
-                eta = eta - self._term_values(j, self._table.x)
+        eta = self._known.added_to(self._estimate.population_mean(self._table.x))
         return self._estimate.columns_to_check(self._mean(eta))
 
     def _assumptions(self) -> Assumptions:

@@ -112,7 +112,7 @@ class Choice:
     def subject_root(self, terms: ModelTerms, x: list[Floats]) -> Floats:
         """Further columns for the root of V, if the `terms` at the rows x have random curves."""
         solution, root = self.mode.solution, self.mode.solution.covariance.root
-        if terms.subject_basis is None:
+        if (basis := terms.subject_basis()) is None:
             return root[:, :0]
         scores = self.likelihood.evaluate(self.mode.coefficients).scores
         problem = (
@@ -120,7 +120,7 @@ class Choice:
             solution.quadratic.gram,
             solution.penalty,
         )
-        return root @ subject_excess_root(terms, x, *problem, root)
+        return root @ subject_excess_root(terms, basis, x, *problem, root)
 
     def further_root(self, chosen: Array, below_df: float = MATTERS_BELOW_DF) -> Floats:
         """Further columns for the root of V: for the uncertainty of λ, and for sampling weights."""

@@ -2,7 +2,7 @@
 
 The scores Xᵀs have the variance XᵀWX only if the model of the noise is right. The sandwich puts
 their observed variance in its place: from row to row under sampling weights, and from subject to
-subject under random curves. That estimate is noisy, and too small wherever events happen to be
+subject in repeated measures. That estimate is noisy, and too small wherever events happen to be
 absent, so it is believed only in the directions in which it is the greater.
 
 Each function takes scores for σ = 1, and some `directions` as columns of coefficients. It returns
@@ -13,6 +13,7 @@ import numpy as np
 
 from splinelib.arrays import Floats
 from splinelib.terms.arrow import Gram
+from splinelib.terms.basis import RawBasis
 from splinelib.terms.design import Design
 from splinelib.terms.model import ModelTerms
 
@@ -25,19 +26,19 @@ def excess_root(design: Design, scores: Floats, information: Floats, directions:
 
 def subject_excess_root(
     terms: ModelTerms,
+    basis: RawBasis,
     x: list[Floats],
     scores: Floats,
     gram: Gram,
     penalty: Floats,
     directions: Floats,
 ) -> Floats:
-    """For random curves (chapter 22), at the rows x of a fit whose penalty has this diagonal.
+    """For the groups of `basis`, at the rows x of a fit whose penalty has this diagonal.
 
-    Their prior lets subjects differ alike all along the curve. Where they differ most, as in the
-    height of a peak, the population's curve is less sure than that prior says.
+    Random curves and AR(1) noise (chapter 22) let subjects differ alike all along the curve. Where
+    they differ most, as in the height of a peak, the population's curve is less sure than that.
     """
-    basis = terms.subject_basis
-    assert basis is not None and basis.codes is not None
+    assert basis.codes is not None
     count, is_random = len(basis.codes), terms.is_random
     sums = terms.design(x).sums(basis.groups(x)[0].astype(np.uint32), count, scores)
     # A subject's own effects are at their best, so only the other coefficients have any score.

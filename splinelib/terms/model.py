@@ -30,10 +30,14 @@ class ModelTerms:
         """The place in the table of the grouping that is `blocked`."""
         return self.bases[self.terms[self.blocked[0]].basis].group if self.blocked else None
 
-    @property
-    def subject_basis(self) -> RawBasis | None:
-        """That of the first term that `clusters_errors`."""
-        return next((self.bases[t.basis] for t in self.terms if t.kind.clusters_errors), None)
+    def subject_basis(self, correlated_within: int | None = None) -> RawBasis | None:
+        """The basis whose groups the sandwich compares: that of the first random term that
+        `clusters_errors`, or whose grouping is the one that the noise is `correlated_within`."""
+        for term in self.terms:
+            raw = self.bases[term.basis]
+            if term.is_random and (term.kind.clusters_errors or raw.group == correlated_within):
+                return raw
+        return None
 
     @cached_property
     def is_random(self) -> Array:

@@ -216,3 +216,26 @@ def test_memory_is_linear_in_the_subjects(options):
         sizes.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert sizes[1] < 4.4 * sizes[0]
+
+
+@pytest.mark.parametrize("shape", [lambda u: 3 * u**2, lambda u: np.sin(7 * u)])
+def test_the_default_holds_its_level_when_subjects_differ_in_a_way_that_is_not_ar1(shape):
+    rng, table, found = np.random.default_rng(0), panel(20, 15), []
+    terms = [*BY_GROUP, sl.random_effect("id"), sl.random_effect("id", slope="t")]
+    for _ in range(60):
+        height, size = rng.normal(size=(2, 20))[:, table["id"]]
+        y = height + size * shape(table["t"] / 14) + rng.normal(0, 0.3, 300)
+        found.append(sl.additive_model(table, y, terms=terms).terms["t:g=1"].p_value < 0.05)
+    assert is_about_five_percent(found)
+
+
+def test_random_curves_give_the_chicks_lead_the_margin_of_their_final_weights():
+    chicks = sl.datasets.chick_weight()
+    terms = [sl.smooth("time_days", by="diet"), sl.random_curve("time_days", by="chick")]
+    lead, _, high = sl.additive_model(chicks, "weight_g", terms=terms).contrast(
+        {"time_days": 21, "diet": 3}, {"time_days": 21, "diet": 1}
+    )
+    last = chicks["time_days"] == 21
+    finals = [chicks["weight_g"][last & (chicks["diet"] == diet)] for diet in (3, 1)]
+    welch = stats.ttest_ind(*finals, equal_var=False).confidence_interval()
+    assert high - lead == pytest.approx(np.ptp(welch) / 2, rel=0.2)
