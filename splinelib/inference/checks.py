@@ -44,8 +44,8 @@ class Assumptions:
     band_findings: Callable[[], Findings | None] = lambda: None
     """What the default band found in the noise, if the fit has that band."""
     ar1_along: str | None = None
-    within: tuple[Check, Callable[[Floats], Floats]] | None = None
-    """For noise that is correlated within subjects: its verdict, and what whitens residuals."""
+    within: tuple[Check, Callable[[Floats], Floats] | None] | None = None
+    """For noise that is correlated within subjects: its verdict, and any whitening of residuals."""
     takes_random_effects: bool = False
     remedies: Sequence[str] = ()
     """For correlation along the rows of a table: those that the fit could take, and has not."""
@@ -71,7 +71,8 @@ def examine(
     even = pearson / np.sqrt(factors)
     serial, found = Check("correlation", UNSURE, ""), None
     if assumed.within:  # The other checks are then of what that noise leaves unexplained.
-        serial, even = assumed.within[0], assumed.within[1](rows.values / working.unit)
+        serial, whiten = assumed.within
+        even = whiten(rows.values / working.unit) if whiten else even
     elif correlation:
         found = band.finding
         if not band.is_chosen_curve:

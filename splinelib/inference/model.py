@@ -116,8 +116,13 @@ class ModelEstimate:
         return [data.x_label for data in self.table.columns.values()].index(label)
 
     def subject_series(self, rows: Array | slice) -> list[SubjectSeries]:
-        """Each numeric column within each grouping that has random effects."""
+        """Each numeric column within each grouping that has random effects.
+
+        None if there are random curves, which with their sandwich already allow for correlation.
+        """
         terms, x, found = self.terms, self.table.x, []
+        if terms.subject_basis():
+            return []
         groups = [terms.bases[term.basis].group if term.is_random else None for term in terms.terms]
         # Whitening within any other grouping would mix the groups of a block of random effects.
         usable = {terms.blocked_group} if terms.blocked else set(groups)

@@ -67,17 +67,15 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     # The score at a term of zero, and the score at the fit.
     scores = np.column_stack([gradient, gradient])
     scores[:, 0] += information @ (evidence.coefficients[span] / evidence.scale * units)
-    if evidence.excess is not None:
-        information = information + _further_variance(evidence, span, units)
 
     # Whiten the scores: first those of the null space, then the rest given those.
-    null, rest = term.null_space, ~term.null_space
+    null, rest, identity = term.null_space, ~term.null_space, np.eye(len(units))
     lower = np.linalg.cholesky(information[np.ix_(null, null)] + DAMPING * np.eye(null.sum()))
-    unpenalized = np.linalg.solve(lower, scores[null])
+    to_null = np.linalg.solve(lower, identity[null])
     overlap = np.linalg.solve(lower, information[np.ix_(null, rest)])
     sizes, directions = np.linalg.eigh(information[np.ix_(rest, rest)] - overlap.T @ overlap)
     sizes, directions = sizes[sizes > _UNSEEN], directions[:, sizes > _UNSEEN]
-    whitened = directions.T @ (scores[rest] - overlap.T @ unpenalized) / np.sqrt(sizes)[:, None]
+    to_rest = directions.T @ (identity[rest] - overlap.T @ to_null) / np.sqrt(sizes)[:, None]
     # A tensor product's penalties count alike, so that the test does not depend on its own λs.
     penalty = (term.penalties / term.penalties.max(axis=1)[:, None]).sum(axis=0)[rest]
     prior = directions * np.sqrt(sizes) * (units[rest] / np.sqrt(penalty))[:, None]
@@ -87,21 +85,26 @@ def penalized_test(evidence: Evidence, model: ModelTerms, j: int) -> TermTest:
     count = int(np.count_nonzero(roots > 1e-12 * roots.max(initial=0)))
     if evidence.from_residuals:  # Keep half the residuals for the noise.
         count = min(count, math.ceil(edf - null.sum() + evidence.dof / 2))
-    penalized = turn[:count] @ whitened
+    to_rest = turn[:count] @ to_rest
+    unpenalized, penalized = to_null @ scores, to_rest @ scores
     left_over = float(np.sum(penalized[:, 1] ** 2))
     if model.terms[j].is_selected:  # The test frees the null space of its penalty too.
         left_over += float(np.sum(unpenalized[:, 1] ** 2))
     freed = count + int(null.sum()) * model.terms[j].is_selected
     scale, dof = _noise_apart(evidence, model, j, left_over, freed)
 
-    def p_value(tested: Array) -> float:
-        coordinates = tested / scale, penalized[:, 0] / scale
-        return likelihood_ratio.p_value(*coordinates, roots[:count] ** 2, dof) if dof else math.nan
+    def p_value(tested_null: Array) -> float:
+        if not dof:
+            return math.nan
+        whitener = np.vstack([tested_null, to_rest])
+        z = whitener @ scores[:, 0] / scale
+        if evidence.excess is not None:
+            z = _whitened_again(z, evidence, span, units, whitener)
+        in_null_space, in_rest = np.split(z, [len(tested_null)])
+        return likelihood_ratio.p_value(in_null_space, in_rest, roots[:count] ** 2, dof)
 
     has_line = term.is_curve and null.any()
-    return TermTest(
-        p_value(unpenalized[:, 0]), p_value(unpenalized[1:, 0]) if has_line else math.nan
-    )
+    return TermTest(p_value(to_null), p_value(to_null[1:]) if has_line else math.nan)
 
 
 def concurvity(gram: Gram, model: ModelTerms, coefficients: Floats, j: int) -> float:
@@ -128,14 +131,20 @@ def _information(gram: Gram, penalty: Floats, span: slice) -> tuple[Floats, Floa
     return np.linalg.inv(spread @ spread.T) - np.eye(len(units)), units
 
 
-def _further_variance(evidence: Evidence, span: slice, units: Floats) -> Floats:
-    """What the sandwich adds to the variance of a term's scores, given the other terms."""
+def _whitened_again(
+    z: Floats, evidence: Evidence, span: slice, units: Floats, whitener: Floats
+) -> Floats:
+    """Coordinates z = `whitener` @ scores, less the further variance that the sandwich finds.
+
+    This comes after the model's own whitening, which alone frees the bends of any true slope.
+    """
     assert evidence.excess is not None
     root = evidence.gram.invert(_with_unit_penalty(evidence.gram, evidence.penalty, span))[0].root
     # Column k raises the term's coefficient k by one unit, and lets the other terms adjust.
     directions = root @ np.linalg.pinv(root[span] * units[:, None])
-    further = evidence.excess(directions)
-    return further @ further.T
+    further = evidence.excess(directions @ whitener.T)
+    axes, sizes, _ = np.linalg.svd(further, full_matrices=False)
+    return np.asarray(z + axes @ (axes.T @ z * (1 / np.hypot(1, sizes) - 1)))
 
 
 def _with_unit_penalty(gram: Gram, penalty: Floats, span: slice) -> Floats:

@@ -398,7 +398,10 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
         if not self._has_band:
             return TermTest(math.nan, math.nan)
         if not self._terms.terms[j].null_space.all():
-            return term_tests.penalized_test(self._evidence, self._terms, j)
+            evidence = self._evidence
+            if self._terms.terms[j].is_random and not self._family.is_sampled(self._response):
+                evidence = replace(evidence, excess=None)  # That subjects differ is what is tested.
+            return term_tests.penalized_test(evidence, self._terms, j)
         (covariance, scale, dof), span = self._error, self._terms.spans[j]
         estimate, root = self._coefficients[span], scale * covariance.root[span]
         return TermTest(term_tests.wald_test(estimate, root, dof), math.nan)
@@ -423,7 +426,7 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
             remedies.append("random_effect for repeated measures")
         if self._family.is_least_squares and self.noise != "ar1" and not self._terms.blocked:
             remedies.append('noise="ar1"')
-        within = None
+        within: tuple[Check, Callable[[Floats], Floats] | None] | None = None
         if self.subject is not None:
             words = f"the noise is correlated along {self._along}, as the model has it"
             within = Check("correlation", OK, words), self._serial_noise().innovations
@@ -432,6 +435,9 @@ class ModelFit(FamilyFit, LeastSquaresFit, OrderedFit, TableFit):
                 Check("correlation", LOOK, f"the noise is {found}{ALLOWED}"),
                 found.noise.innovations,
             )
+        elif self._terms.subject_basis() and self._findings and not self._findings.finding:
+            words = "the band allows for any among the rows of one subject"
+            within = Check("correlation", OK, words), None
         return replace(
             super()._assumptions(),
             ar1_along=self.time if self.noise == "ar1" else None,

@@ -229,6 +229,31 @@ def test_the_default_holds_its_level_when_subjects_differ_in_a_way_that_is_not_a
     assert is_about_five_percent(found)
 
 
+def test_subjects_whose_slopes_and_bends_go_together_do_not_make_a_line_seem_bent():
+    rng, table, found = np.random.default_rng(0), panel(20, 10), []
+    u = table["t"] / 9
+    for _ in range(40):
+        y = 10 * u + rng.normal(size=20)[table["id"]] * u**3 + rng.normal(0, 0.1, 200)
+        found.append(sl.additive_model(table, y, terms=CURVES).terms["t"].nonlinear_p_value < 0.05)
+    assert is_about_five_percent(found)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("family", ["gaussian", "tweedie"])
+def test_a_drugs_rise_and_fall_in_a_dozen_subjects_is_plain(family, seed):
+    rng, ids = np.random.default_rng(seed), np.arange(12).repeat(11)
+    times = np.array([0, 0.25, 0.5, 1, 2, 3.5, 5, 7, 9, 12, 24])
+    t = np.tile(times, 12) * rng.uniform(0.97, 1.03, 132)
+    dose, uptake, decay = np.exp(rng.normal(size=(3, 12)) * [[0.2], [0.6], [0.2]])[:, ids]
+    y = 10 * dose * (np.exp(-0.09 * decay * t) - np.exp(-1.5 * uptake * t))
+    y *= rng.gamma(100, 0.01, 132)
+    fit = sl.additive_model({"t": t, "id": ids}, y, terms=CURVES, family=family)
+    low, high = fit.interval({"t": times[1:]})
+    two_stage = stats.t.ppf(0.975, 11) * stats.sem(y.reshape(12, 11))[1:]
+    assert np.median((high - low) / 2 / two_stage) < 1.5
+    assert fit.terms["t"].nonlinear_p_value < 1e-4
+
+
 def test_random_curves_give_the_chicks_lead_the_margin_of_their_final_weights():
     chicks = sl.datasets.chick_weight()
     terms = [sl.smooth("time_days", by="diet"), sl.random_curve("time_days", by="chick")]
