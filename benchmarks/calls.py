@@ -198,6 +198,9 @@ CALLS: dict[str, Call] = {
         lambda s, f: f.slope({"x": s.grid, "u": 0.5}, "x"), prepare=model(*TWO_SMOOTHS).timed
     ),
     "Additive model: fit and `table`": Call(lambda s: model(*TWO_SMOOTHS).timed(s).table()),
+    "Additive model: two fits and `compare`": Call(
+        lambda s: sl.compare(model(*TWO_SMOOTHS).timed(s), model(sl.smooth("x")).timed(s))
+    ),
     "Additive model: `quantile_residuals`, tweedie": Call(
         lambda s, f: f.quantile_residuals(),
         prepare=model(*TWO_SMOOTHS, y="totals", family="tweedie").timed,

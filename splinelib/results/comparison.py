@@ -23,7 +23,7 @@ def compare(*fits: MeanFit, **named: MeanFit) -> dict[str, Array]:
 
     Parameters
     ----------
-    *fits, **named
+    fits, named
         Models or curves for the mean of one y, on the same rows. A keyword names its row.
 
     Examples

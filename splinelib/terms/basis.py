@@ -176,8 +176,8 @@ class GroupBasis(RawBasis):
 
     def values(self, x: Sequence[Floats], coefficients: Floats, level: int | None) -> Floats:
         places, known = self.groups(x)
-        effects = coefficients.reshape(self.size_a_group, -1)[:, places]
-        return np.asarray((effects * (known * self.rows(x).T)).sum(axis=0))
+        effects = coefficients.reshape(self.size_a_group, -1).take(places, axis=1)
+        return np.asarray(known * np.einsum("ai,ia->i", effects, self.rows(x)))
 
 
 class ConstantBasis(RawBasis):

@@ -6,6 +6,7 @@ differences of those differences.
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -55,10 +56,16 @@ class CellBasis(GroupBasis):
     def levels(self) -> list[Floats]:
         return list(self.cells)
 
-    def groups(self, x: Sequence[Floats]) -> tuple[Indices, Array]:
+    @cached_property
+    def _two_way_table(self) -> tuple[list[Floats], Indices]:
+        """Each factor's codes, and the number of each cell; -1 for one that did not occur."""
         codes = [np.unique(own) for own in self.cells]
         numbers = np.full([len(own) for own in codes], -1)
         numbers[tuple(map(np.searchsorted, codes, self.cells))] = np.arange(self.size)
+        return codes, numbers
+
+    def groups(self, x: Sequence[Floats]) -> tuple[Indices, Array]:
+        codes, numbers = self._two_way_table
         (first, has_first), (second, has_second) = (
             find_codes(own, x[place]) for own, place in zip(codes, self.places, strict=True)
         )
@@ -92,15 +99,15 @@ class Interaction(Term):
         return [Factor((), name) for name in self.named_after if name not in present]
 
     def request(self, rows: Rows) -> Request:
-        rows.check_levels(self.columns[0], np.unique(rows[self.columns[0]]))
+        rows.check_levels(self.columns[0], rows.distinct(self.columns[0]))
         return super().request(rows)
 
     def size_a_group(self, request: Request) -> int:
-        return len(np.unique(request.x[0]))
+        return len(request.rows.distinct(self.columns[0]))
 
     def lay_out(self, request: Request, model: Sequence[Term]) -> tuple[RawBasis, list[ModelTerm]]:
         rows, (first, second) = request.rows, self.named_after
-        down, across = request.codes, np.unique(rows[second])
+        down, across = request.codes, rows.distinct(second)
         assert down is not None
         occurs = np.zeros((len(down), len(across)), bool)
         occurs[find_codes(down, rows[first])[0], find_codes(across, rows[second])[0]] = True

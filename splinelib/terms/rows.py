@@ -16,9 +16,16 @@ class Rows:
         self.table, self.x = table, [column[rows] for column in table.x]
         self.weights = np.ones(len(self.x[0])) if weights is None else weights
         self.place = {name: j for j, name in enumerate(table.columns)}
+        self._distinct: dict[Hashable, Floats] = {}
 
     def __getitem__(self, name: Hashable) -> Floats:
         return self.x[self.place[name]]
+
+    def distinct(self, name: Hashable) -> Floats:
+        """A column's sorted distinct values. Several terms may ask, and it takes a sort."""
+        if name not in self._distinct:
+            self._distinct[name] = np.unique(self[name])
+        return self._distinct[name]
 
     def check_varies(self, name: Hashable) -> None:
         x, axis = self[name], self.table.columns[name].axis

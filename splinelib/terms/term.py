@@ -129,7 +129,7 @@ class Term(ABC):
         codes = None
         if self.group is not None:
             rows.check_varies(self.group)
-            codes = np.unique(rows[self.group])
+            codes = rows.distinct(self.group)
             if not self.is_random:
                 rows.check_levels(self.group, codes)
         for name in self.columns:
