@@ -64,6 +64,7 @@ class Findings:
     variance: VarianceFunction = field(default_factory=VarianceFunction)
     mixture: Mixture | None = None
     finding: SerialFinding | None = None
+    """What step 2 found along a column. It is also the `correlation`, if its noise has any."""
     has_few_dof: bool = False
     is_tested: bool = True
     is_busy: bool = False
@@ -168,9 +169,9 @@ def study_family(fit: WorkingFit) -> Findings:
     if fit.is_exact or len(squares) < LEAST_ROWS * kurtosis_ratio(squares):
         return Findings(math.inf, is_tested=False)
     if fit.weights is not None and np.quantile(fit.weights, 0.25) < fit.weights.mean() / 100:
-        fit = replace(
-            fit, times={}, subjects=list, is_curve=False
-        )  # Long runs of zeros are alike without any noise.
+        # Where the mean is near a bound, runs of equal y give alike residuals even if the rows are
+        # independent. So leave no times or subjects along which to seek correlation.
+        fit = replace(fit, times={}, subjects=lambda: [], is_curve=False)
     # A family's skewness changes with its mean. That moves the sizes of the residuals, which step 1
     # tests, but not their squares. So those must show a change too.
     signed_squares = np.sign(fit.residuals) * squares

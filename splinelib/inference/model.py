@@ -314,7 +314,8 @@ def working_model(
     row_order: bool = False,
     time: str | None = None,
 ) -> WorkingFit:
-    """For counts, the residuals `values` and the weights are those of the last IRLS step.
+    """The model as a `WorkingFit`. For any family but the Gaussian, the residuals `values` and
+    the weights are those of the last IRLS step.
 
     Its `times` are the terms' numeric columns, the `row_order` if wanted, and any other `time`.
     """

@@ -154,7 +154,7 @@ class Mixture:
     noise: float
     dof: float
     df: float = math.nan
-    """That of the slow reading, where the noise is correlated."""
+    """The df of the refit under correlated noise, which is `fit.slow_reading`; else NaN."""
 
 
 def mixture_of(fit: WorkingFit, scans: list[Scan]) -> Mixture:

@@ -1,6 +1,7 @@
 """A fitted additive model.
 
-It inherits `interval` from `table.py`, and `_band` and `_findings` from `model.py`.
+Its `interval` passes the call to `table.py`, or with an exposure or offset to `family.py`.
+`_limits`, `_band` and `_findings` are in `model.py`.
 """
 
 from __future__ import annotations

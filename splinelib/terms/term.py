@@ -40,7 +40,7 @@ class View(Enum):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Term(ABC):
-    """A request for a term, to be given to :func:`additive_model` in `terms`.
+    """A description of a term, to be given to :func:`additive_model` in `terms`.
 
     A new kind must give `label`, `size_a_group` and `lay_out`. The rest have defaults.
     """

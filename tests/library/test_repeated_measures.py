@@ -165,6 +165,12 @@ def test_random_curves_cover_the_height_of_a_peak_and_find_no_false_difference()
     assert np.mean(found) <= 0.08
 
 
+def test_the_check_says_that_random_curves_allow_for_a_subjects_correlation():
+    checks = sl.additive_model(peaks(0), "y", terms=CURVES).check()
+    assert "correlation" not in checks.look
+    assert "among the rows of one subject" in " ".join(str(checks).split())
+
+
 def test_random_curves_that_are_not_needed_cost_few_df():
     rng, table = np.random.default_rng(0), panel(12, 7)
     y = peak(table["t"]) + rng.normal(size=12)[table["id"]] + rng.normal(0, 0.2, 84)
