@@ -120,6 +120,8 @@ def concurvity(gram: Gram, model: ModelTerms, coefficients: Floats, j: int) -> f
     spread = (
         own @ gram.shared[span, span] @ own - (gram.shared[0, span] @ own) ** 2 / gram.diagonal[0]
     )
+    if spread <= 0:  # Close to separation, one row can hold all the weight.
+        return math.nan
     return float(np.clip(1 - (own * units) @ information @ (own * units) / spread, 0, 1))
 
 

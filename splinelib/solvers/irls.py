@@ -124,9 +124,10 @@ def irls(
     penalty = np.exp(penalties.bounded(log_lams)) @ penalties.diagonals
     for _ in range(MAX_STEPS[bool(tolerance is None and penalty.any())]):
         point = likelihood.evaluate(coefficients)
-        cost, solution = point.value + float(penalty @ coefficients**2), None
-        if cost <= least + point.rounding and math.isfinite(cost):
-            solution = solve(likelihood.expand(point), penalties, log_lams)
+        with np.errstate(over="ignore", invalid="ignore"):
+            cost, solution = point.value + float(penalty @ coefficients**2), None
+            if cost <= least + point.rounding and math.isfinite(cost):
+                solution = solve(likelihood.expand(point), penalties, log_lams)
         if solution is None:
             if mode is None:
                 break
@@ -139,7 +140,9 @@ def irls(
             shift, tangent = constraint(aim, root)
             aim, held = aim + root @ shift, root @ tangent
         move, mode = aim - coefficients, Mode(point, solution, aim, held)
-        gain = float(move @ (solution.quadratic.gram.times(move) + penalty * move))
+        # A wild step may overflow, or round to a hugely negative gain. Neither is convergence.
+        with np.errstate(over="ignore", invalid="ignore"):
+            gain = abs(float(move @ (solution.quadratic.gram.times(move) + penalty * move)))
         # One step solves a quadratic, but its cost is a difference that may have lost its digits.
         solved = likelihood.is_quadratic and (least < math.inf or solution.cost > 1e-4 * cost)
         # Where the mean is all but 0, β may creep on after the cost has stopped falling.

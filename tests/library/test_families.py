@@ -187,6 +187,27 @@ def test_separation_is_refused_at_every_size(fitter):
             fitter(x, x > 0.5, family="binomial")
 
 
+def test_outcomes_that_only_bends_separate_are_fitted_alike_in_any_row_order():
+    columns = "442340542422123", "323323141412213", "443333332211232", "524322233253332"
+    X, y = np.array([list(column) for column in columns], float).T, np.zeros(15)
+    y[[1, 5, 6, 11, 14]] = 1
+    for seed in range(10):
+        order = np.random.default_rng(seed).permutation(15)
+        fit = sl.additive_model(X[order], y[order], family="binomial")
+        assert_allclose(fit(X), y, atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", [209, 785, 1077, 1613, 1991, 2071])
+def test_a_wild_step_close_to_separation_is_taken_back_without_a_warning(seed):
+    rng = np.random.default_rng(seed)
+    n = rng.integers(12, 22)
+    X, y = rng.normal(size=(n, 4)).round(), rng.permutation(np.arange(n) % 3 == 0)
+    fit = sl.additive_model(X, y, family="binomial")
+    low, high = fit.interval(X)
+    assert (low <= fit(X)).all() and (fit(X) <= high).all()
+    assert 1 <= fit.df <= n and "Binomial additive model" in str(fit)
+
+
 @pytest.mark.parametrize("family", ["poisson", "binomial", "negative_binomial"])
 def test_a_level_without_events_is_named_and_fits_as_a_random_effect(family):
     rng = np.random.default_rng(0)
