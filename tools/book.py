@@ -29,6 +29,7 @@ from tools.search_index import start_index_afresh, typeset_excerpts, write_searc
 from tools.slides import add_slides, link_to_slides
 from tools.sphinx_workarounds import (
     run_notebooks_in_parallel,
+    share_out_notebooks,
     stop_workers,
     write_single_page_as_html,
 )
@@ -113,6 +114,7 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", copy_mathjax)
     app.connect("builder-inited", start_index_afresh)
     app.connect("builder-inited", draw_for_phones_too)
+    app.connect("env-before-read-docs", share_out_notebooks)
     app.connect("source-read", convert_notebook)
     app.connect("autodoc-process-docstring", keep_first_line_whole, priority=400)
     app.connect("autodoc-process-docstring", link_to_members, priority=400)

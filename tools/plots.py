@@ -1,6 +1,7 @@
 """Give each still plot of the book a version for phones, and both a version for dark mode."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,11 @@ def for_dark_page(plot: Image.Image) -> Image.Image:
 
 def shrink_plots(app: Sphinx, error: Exception | None) -> None:
     """Store Sphinx's own copy of each plot with a palette too."""
-    for path in Path(app.outdir, "_images").glob("*.png"):
+
+    def shrink(path: Path) -> None:
         with Image.open(path) as plot:
             if plot.mode != "P":
                 _with_palette(plot).save(path)
+
+    with ThreadPoolExecutor(app.parallel) as pool:
+        list(pool.map(shrink, Path(app.outdir, "_images").glob("*.png")))
