@@ -43,6 +43,7 @@ def host(book):
         server.shutdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", list_exercises(), ids=lambda exercise: exercise.number)
 def test_the_solution_passes_and_a_mistake_is_explained(editor, exercise):
     message = next(iter(exercise.mistakes))
@@ -51,6 +52,7 @@ def test_the_solution_passes_and_a_mistake_is_explained(editor, exercise):
     assert f"Exercise {exercise.number}, not yet: {message}." in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exercise", list_exercises(), ids=lambda exercise: exercise.number)
 def test_the_page_computes_the_same_answers_as_an_installed_library(editor, exercise):
     # A solution always agrees with itself, even where the browser's 32-bit Python gets it wrong.

@@ -145,6 +145,7 @@ def serious_findings(page, theme, **options):
     ]
 
 
+@pytest.mark.slow
 def test_axe_finds_nothing_serious_in_the_content(visit):
     visit.page.evaluate(SET_DROPDOWNS, True)
     # Judge the colours that stay, not those halfway through a fade.

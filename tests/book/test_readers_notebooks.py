@@ -125,6 +125,7 @@ def follow(notebook, link, words):
     return target
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path", ["one-of-the-downloads/renamed.ipynb", "one-of-the-students/renamed.ipynb"]
 )

@@ -64,6 +64,7 @@ def test_the_likeliest_dispersion_is_a_maximum(name, weights):
     assert np.argmax(heights) == 1
 
 
+@pytest.mark.slow
 @new_families
 def test_bands_and_predictions_cover_and_idle_terms_are_rarely_found(family):
     held, found = [], []
