@@ -120,7 +120,8 @@ class SerialNoise:
 
     @cached_property
     def _totals(self) -> Floats:
-        return np.add.reduceat(self.weights[self.series.order], self._starts[:-1])
+        weights, firsts = self.weights[self.series.order], self.series.firsts
+        return weights if firsts is None else np.add.reduceat(weights, firsts)
 
     @property
     def log_det(self) -> float:
@@ -143,29 +144,35 @@ class SerialNoise:
         return result
 
     def precision_times(self, values: Floats) -> Floats:
-        order, sizes, totals = self.series.order, np.diff(self._starts), self._totals[:, None]
-        columns, weights = values.reshape(len(values), -1)[order], self.weights[order, None]
-        means = columns
-        if self.series.firsts is not None:
-            means = np.add.reduceat(weights * columns, self.series.firsts) / totals
-        between = self._whitener.transpose_times(self._whitener.times(means)) / totals
-        within = (columns - means.repeat(sizes, axis=0)) / self.tie_ratio
+        order, whitener = self.series.order, self._whitener
+        columns = values.reshape(len(values), -1)[order]
         result = np.empty(columns.shape)
-        result[order] = weights * (between.repeat(sizes, axis=0) + within)
+        if self.series.firsts is None:
+            result[order] = whitener.transpose_times(whitener.times(columns))
+        else:
+            sizes, totals = np.diff(self._starts), self._totals[:, None]
+            weights = self.weights[order, None]
+            means = np.add.reduceat(weights * columns, self.series.firsts) / totals
+            between = whitener.transpose_times(whitener.times(means)) / totals
+            within = (columns - means.repeat(sizes, axis=0)) / self.tie_ratio
+            result[order] = weights * (between.repeat(sizes, axis=0) + within)
         return result.reshape(values.shape)
 
     def gram(self, design: Design) -> Gram:
-        """XᵀΣ⁻¹X, from the whitened rows of a few times at once.
+        """XᵀΣ⁻¹X, from the whitened rows.
 
         Any block of random effects must belong to whole subjects, so that whitening mixes none.
         """
-        starts, count, effects = self._starts, len(self._totals), design.effects
-        rows, has_ties = np.arange(design.rows)[self.series.order], count < design.rows
+        rows, effects = np.arange(design.rows)[self.series.order], design.effects
         width = design.shared_size + (len(effects.values) if effects else 0)
-        sums, state = GramSums(design), np.zeros(3 * width)
         step = max(_ENTRIES_AT_ONCE // max(design.raw_size, width), 64)
+        count, has_ties = len(self._totals), self.series.firsts is not None
+        if count > step and self.share == 1 and not has_ties:
+            return self._sparse_gram(design, rows)
+        # The whitened rows are dense, so take those of a few times at once.
+        sums, state = GramSums(design), np.zeros(3 * width)
         for first in range(0, count, step):
-            edges, times = starts[first : first + step + 1], slice(first, first + step)
+            edges, times = self._starts[first : first + step + 1], slice(first, first + step)
             some, totals = rows[edges[0] : edges[-1]], self._totals[times, None]
             shares = self.weights[some] / totals[:, 0].repeat(np.diff(edges))
             means, groups = design.part(some).run_sums(edges - edges[0], shares)
@@ -173,3 +180,9 @@ class SerialNoise:
             if has_ties:  # The scatter within ties is the whole, less that between them.
                 sums.add(means * np.sqrt(totals), groups, -1 / self.tie_ratio)
         return sums.plus(design.gram(self.weights), 1 / self.tie_ratio) if has_ties else sums.gram
+
+    def _sparse_gram(self, design: Design, rows: Indices) -> Gram:
+        """Plain AR(1) noise whitens a weighted row to (rowᵢ - φᵢ·rowᵢ₋₁) / √(1 - φᵢ²)."""
+        phi, roots = self._whitener.phi, self._whitener.roots
+        differences = design.differenced(rows, phi * np.roll(roots, 1) / roots)
+        return differences.gram(self._totals / ((1 - phi) * (1 + phi)))

@@ -59,6 +59,18 @@ class Design:
         )
         return Design(kept, self.raw_size, self.transform, self.shared_size, effects)
 
+    def differenced(self, order: Array, phi: Floats) -> "Design":
+        """The rows in this `order`, each less phi times the one before. Where the group of the
+        `effects` changes, phi must be 0."""
+        rows = Strips.empty(2 * len(self.strips.first), self.rows)
+        strips.fill_differences(*self.strips, order, phi, *rows)
+        effects = self.effects
+        if effects:
+            values = effects.values[:, order]
+            values = values - phi * np.roll(values, 1, axis=1)
+            effects = effects._replace(groups=effects.groups[order], values=values)
+        return Design(rows, self.raw_size, self.transform, self.shared_size, effects)
+
     @cached_property
     def shared_matrix(self) -> Floats:
         """The dense X, without the columns of `effects`."""

@@ -64,6 +64,26 @@ def fill_products(
 
 
 @compiled
+def fill_differences(
+    first: Array, values: Floats, order: Array, phi: Floats, out_first: Array, out: Floats
+) -> None:
+    """Row i of `out` is row order[i], less phi[i] times the row before it in that order.
+
+    It takes twice the strips. Two that coincide are subtracted here, so that a small difference
+    keeps its digits.
+    """
+    for s in range(len(first)):
+        for i in range(len(order)):
+            now, before = order[i], order[max(i - 1, 0)]
+            out_first[2 * s, i], out_first[2 * s + 1, i] = first[s, now], first[s, before]
+            coincide = first[s, now] == first[s, before]
+            for a in range(WIDTH):
+                lagged = -phi[i] * values[s, before, a]
+                out[2 * s, i, a] = values[s, now, a] + (lagged if coincide else 0.0)
+                out[2 * s + 1, i, a] = 0.0 if coincide else lagged
+
+
+@compiled
 def times(first: Array, values: Floats, groups: Array, coefficients: Floats) -> Floats:
     """Row i of the design times coefficients[groups[i]]; or coefficients[0], for ONE_GROUP."""
     result = np.zeros(first.shape[1])

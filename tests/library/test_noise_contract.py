@@ -66,6 +66,29 @@ def test_the_gram_matrix(noise, covariance):
     assert_allclose(noise.gram(design).shared, expected, atol=1e-9 * np.abs(expected).max())
 
 
+@pytest.mark.parametrize("rho", [0.0, 0.7, 0.9999])
+@pytest.mark.parametrize("subjects", [1, 5, 80])
+def test_the_gram_matrix_of_a_long_design_is_that_of_its_whitened_rows(monkeypatch, rho, subjects):
+    monkeypatch.setattr("splinelib.noise.ar1._ENTRIES_AT_ONCE", 1)  # So 400 rows are many.
+    rng = np.random.default_rng(subjects)
+    t, x, z, weights = rng.uniform(0.5, 2, (4, 400))
+    t[1], ids = t[0] + 1e-12, rng.integers(subjects, size=400)
+    ids[1] = ids[0]
+    terms = [sl.smooth("t", knots=3, lam=1), sl.tensor("x", "z", knots=1, lam=1)]
+    terms += [sl.random_effect("id", lam=1)] * (subjects > 1)
+    table = {"t": t, "x": x, "z": z, "id": ids}
+    fit = sl.additive_model(table, np.sin(t), terms=terms, noise="classical")
+    design = fit._terms.design(fit._table.x)
+    noise = SerialNoise(Series.within(t, ids), weights, rho)
+    units, gram = np.eye(design.size), noise.gram(design)
+    matrix = np.column_stack([design.times(unit) for unit in units])
+    whitened = noise._whitener.times(matrix[noise.series.order])
+    expected = whitened.T @ whitened
+    assert bool(design.effects) == (subjects == 80)
+    found = np.column_stack([gram.times(unit) for unit in units])
+    assert_allclose(found, expected, atol=1e-9 * np.abs(expected).max())
+
+
 @each_noise
 def test_it_describes_itself(noise, covariance):
     words = noise.describe("time")
