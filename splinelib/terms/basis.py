@@ -138,7 +138,7 @@ class SplineBasis(RawBasis):
         curve, column = self.margins[0].curve(coefficients), x[self.columns[0]]
         if level is None:
             return curve(column)
-        values, rows = np.zeros(len(column)), self.groups(x)[0] == level
+        values, rows = np.zeros(len(column)), np.flatnonzero(self.groups(x)[0] == level)
         values[rows] = curve(column[rows])
         return values
 

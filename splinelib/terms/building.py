@@ -1,7 +1,8 @@
 """Lay out the terms that were asked for on the rows of a table, and centre them (chapter 17)."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _BLOCKED_FROM = 64
 class Builder(Rows):
     """Rows that remember the terms last laid out on them."""
 
-    _laid_out: dict[Request, tuple[RawBasis, list[ModelTerm]]] | None = None
+    _laid_out: Mapping[Request, tuple[RawBasis, list[ModelTerm]]] | None = None
 
     def build(
         self, requests: Sequence[Request], select: bool = False
@@ -34,9 +35,11 @@ class Builder(Rows):
         apart, specs = check_model_size(requests), [request.spec for request in requests]
         # A request that has not grown since the last fit is not laid out again.
         last = self._laid_out or {}
-        self._laid_out = {r: last.get(r) or r.spec.lay_out(r, specs) for r in requests}
+        laid_out = {r: last.get(r) or r.spec.lay_out(r, specs) for r in requests}
+        # Each request refers to these rows, so a strong reference would delay freeing them.
+        self._laid_out = WeakKeyDictionary(laid_out)
         bases, terms = [], []
-        for b, (basis, own) in enumerate(self._laid_out.values()):
+        for b, (basis, own) in enumerate(laid_out.values()):
             bases.append(basis)
             if select and specs[b].is_smooth and specs[b].df is None:
                 own = [term.with_selection() for term in own]

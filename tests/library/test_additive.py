@@ -1,5 +1,8 @@
 """Additive models against dense formulas, and the properties that any fit must have."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -261,3 +264,17 @@ def test_reml_leaves_a_shallow_dip_for_a_straight_term_that_scores_better():
     y = np.sin(2 * x) + rng.normal(0, 0.3, n) * (1 + x / 3)
     # Newton's method alone ends at 3.5 df. mgcv's REML score is also least for the line.
     assert sl.additive_model(np.c_[x, null], y, knots=18).terms[1].df == pytest.approx(1)
+
+
+def test_a_fit_that_is_dropped_frees_its_rows_without_the_garbage_collector():
+    X, y = np.random.default_rng(0).random((50_000, 2)), np.random.default_rng(1).random(50_000)
+    sl.additive_model(X, y)  # Compiling holds memory of its own.
+    gc.disable()
+    tracemalloc.start()
+    try:
+        sl.additive_model(X, y)
+        held = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert held < y.nbytes
