@@ -60,7 +60,17 @@ def _keep_on_disk(kernel: Any, file: Path) -> None:
     fingerprint = _fingerprint(file)
     kernel.enable_caching()
     index = kernel._cache._cache_file
-    index._source_stamp = index._source_stamp, fingerprint
+    index._source_stamp = stamp = index._source_stamp, fingerprint
+    # Numba writes its index and its code to separate files, so two processes that compile at once
+    # can cross them. Label the code with what it is for, and compile again if the label is wrong.
+    save, load = index.save, index.load
+
+    def load_if_labelled(key: Any) -> Any:
+        found = load(key)
+        return found[1] if found and found[0] == (stamp, key) else None
+
+    index.save = lambda key, code: save(key, ((stamp, key), code))
+    index.load = load_if_labelled
 
 
 def inlined(function: _Function) -> _Function:

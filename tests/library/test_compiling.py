@@ -37,6 +37,24 @@ def test_a_kernel_is_rebuilt_when_a_file_that_it_uses_changes(tmp_path):
     assert [value_and_hits(size) for size in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
 
 
+def test_code_that_two_processes_crossed_in_the_cache_is_compiled_again(tmp_path):
+    (tmp_path / "loop.py").write_text(
+        "from splinelib.compiling import compiled\n"
+        "@compiled\ndef last(values):\n    return values[-1]\n"
+    )
+    code = "from loop import last; print(last((1, 2)), last((1, 2, 3)), len(last.stats.cache_hits))"
+    paths = os.pathsep.join([str(tmp_path), str(Path(sl.__file__).parents[1])])
+    env = os.environ | {"PYTHONPATH": paths, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def values_and_hits():
+        return subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split()
+
+    assert values_and_hits() == ["2", "3", "0"]
+    for_two, for_three = sorted(tmp_path.rglob("loop.last*.nbc"))
+    shutil.copy(for_two, for_three)
+    assert [values_and_hits(), values_and_hits()] == [["2", "3", "1"], ["2", "3", "2"]]
+
+
 EXTENT = "import numpy, splinelib.arrays as a; print(a.extent(numpy.arange(3.0))[1], a.__file__)"
 
 
