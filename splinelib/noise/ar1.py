@@ -167,7 +167,9 @@ class SerialNoise:
         width = design.shared_size + (len(effects.values) if effects else 0)
         step = max(_ENTRIES_AT_ONCE // max(design.raw_size, width), 64)
         count, has_ties = len(self._totals), self.series.firsts is not None
-        if count > step and self.share == 1 and not has_ties:
+        # A factor or a line fills a strip too, so with many of them a dense row is the shorter.
+        is_sparse = 2 * design.strips.values[:, 0].size < design.raw_size
+        if count > step and is_sparse and self.share == 1 and not has_ties:
             return self._sparse_gram(design, rows)
         # The whitened rows are dense, so take those of a few times at once.
         sums, state = GramSums(design), np.zeros(3 * width)

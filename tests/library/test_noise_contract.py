@@ -70,11 +70,12 @@ def test_the_gram_matrix(noise, covariance):
 @pytest.mark.parametrize("subjects", [1, 5, 80])
 def test_the_gram_matrix_of_a_long_design_is_that_of_its_whitened_rows(monkeypatch, rho, subjects):
     monkeypatch.setattr("splinelib.noise.ar1._ENTRIES_AT_ONCE", 1)  # So 400 rows are many.
+    monkeypatch.delattr("splinelib.noise.ar1.GramSums")  # The dense path must not be taken.
     rng = np.random.default_rng(subjects)
     t, x, z, weights = rng.uniform(0.5, 2, (4, 400))
     t[1], ids = t[0] + 1e-12, rng.integers(subjects, size=400)
     ids[1] = ids[0]
-    terms = [sl.smooth("t", knots=3, lam=1), sl.tensor("x", "z", knots=1, lam=1)]
+    terms = [sl.smooth("t", knots=12, lam=1), sl.tensor("x", "z", knots=3, lam=1)]
     terms += [sl.random_effect("id", lam=1)] * (subjects > 1)
     table = {"t": t, "x": x, "z": z, "id": ids}
     fit = sl.additive_model(table, np.sin(t), terms=terms, noise="classical")
